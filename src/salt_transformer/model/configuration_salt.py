@@ -1,0 +1,65 @@
+"""The sizes of the network, and the languages that it was trained on."""
+
+from typing import Any
+
+from huggingface_hub.dataclasses import strict
+from transformers import PreTrainedConfig
+
+from .errors import UsageError
+
+FORMAT_VERSION = 1
+
+
+@strict
+class SaltConfig(PreTrainedConfig):
+    """Configuration of a Salt model. The sizes have the names and meanings that BART and Marian give them.
+
+    Args:
+        max_position_embeddings: The longest sequence that `generate()` makes. Positions are computed, not stored,
+            so the network itself has no limit.
+        max_source_tokens: The longest source that training prepared it for. The pipeline cuts longer sentences up.
+        directions: The pairs that the model was trained on, such as `"eng-lug"`. `None` if they are not known.
+        format_version: The layout of the saved folder.
+    """
+
+    model_type = "salt"
+    keys_to_ignore_at_inference = ["cache"]
+    attribute_map = {
+        "hidden_size": "d_model",
+        "num_attention_heads": "encoder_attention_heads",
+        "num_hidden_layers": "encoder_layers",
+    }
+
+    vocab_size: int = 4000
+    d_model: int = 256
+    encoder_layers: int = 3
+    encoder_attention_heads: int = 4
+    encoder_ffn_dim: int = 768
+    decoder_layers: int = 2
+    decoder_attention_heads: int = 4
+    decoder_ffn_dim: int = 768
+    dropout: float | int = 0.0
+    max_position_embeddings: int = 1024
+    pad_token_id: int | None = 0
+    bos_token_id: int | None = 1
+    eos_token_id: int | list[int] | None = 2
+    decoder_start_token_id: int = 1
+    is_encoder_decoder: bool = True
+    tie_word_embeddings: bool = True
+    use_cache: bool = True
+    max_source_tokens: int = 128
+    directions: list[str] | None = None
+    format_version: int = FORMAT_VERSION
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise UsageError(
+                f"This model is in format {self.format_version}, and this release of salt_transformer reads formats "
+                f"up to {FORMAT_VERSION}. Upgrade salt_transformer."
+            )
+        super().__post_init__(**kwargs)
+
+    def validate_architecture(self) -> None:
+        for heads in (self.encoder_attention_heads, self.decoder_attention_heads):
+            if self.d_model % heads or self.d_model % 2:
+                raise ValueError(f"d_model ({self.d_model}) must be even, and a multiple of the heads ({heads}).")

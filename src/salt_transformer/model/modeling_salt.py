@@ -1,0 +1,186 @@
+"""The whole network, `y = decoder(encoder(x))`, as Hugging Face models."""
+
+from typing import Any
+
+import torch.nn.functional as F
+from torch import Tensor, nn
+from transformers import DynamicCache, EncoderDecoderCache, GenerationMixin, PreTrainedModel
+from transformers import initialization as init
+from transformers.modeling_outputs import BaseModelOutput, Seq2SeqLMOutput, Seq2SeqModelOutput
+from transformers.utils import can_return_tuple
+from transformers.utils.deprecation import deprecate_kwarg
+
+from .attention import OutputProjection
+from .configuration_salt import SaltConfig
+from .stacks import SaltDecoder, SaltEncoder
+
+IGNORED = -100  # a label that takes no part in the loss
+
+# Older code passes the cache under its former name, which `**kwargs` would swallow without a word.
+accept_past_key_values = deprecate_kwarg("past_key_values", "5.40.0", new_name="cache")
+
+
+class SaltPreTrainedModel(PreTrainedModel):
+    """What all our models share: their config and their starting weights."""
+
+    config: SaltConfig
+    base_model_prefix = "model"
+    supports_gradient_checkpointing = True
+    _supports_sdpa = True
+    _no_split_modules = ["EncoderLayer", "DecoderLayer"]
+
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, OutputProjection):
+            init.zeros_(module.weight)
+        elif isinstance(module, (nn.Linear, nn.Embedding)):
+            init.normal_(module.weight, std=0.5 / module.weight.size(1) ** 0.5)
+        else:
+            super()._init_weights(module)
+
+
+class SaltModel(SaltPreTrainedModel):
+    """The encoder and the decoder, sharing one embedding. Returns a vector for each target position."""
+
+    _tied_weights_keys = {"decoder.embed_tokens.weight": "encoder.embed_tokens.weight"}
+
+    def __init__(self, config: SaltConfig) -> None:
+        super().__init__(config)
+        self.encoder = SaltEncoder(config)
+        self.decoder = SaltDecoder(config)
+        self.post_init()
+
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.encoder.embed_tokens
+
+    def set_input_embeddings(self, value: nn.Embedding) -> None:
+        self.encoder.embed_tokens = self.decoder.embed_tokens = value
+
+    @can_return_tuple
+    @accept_past_key_values
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        decoder_input_ids: Tensor | None = None,
+        decoder_attention_mask: Tensor | None = None,
+        encoder_outputs: BaseModelOutput | tuple[Any, ...] | None = None,
+        cache: EncoderDecoderCache | None = None,
+        inputs_embeds: Tensor | None = None,
+        decoder_inputs_embeds: Tensor | None = None,
+        use_cache: bool | None = None,
+        **kwargs: Any,
+    ) -> Seq2SeqModelOutput:
+        """
+        Args:
+            input_ids: (batch, source)
+            attention_mask: (batch, source), 1 for a real token and 0 for padding.
+            decoder_input_ids: (batch, target), or only the tokens that `cache` does not hold yet.
+            encoder_outputs: The encoder's result, to save computing it again for each new token.
+            use_cache: Start a cache if none is given, and return it.
+        """
+        wanted = {
+            name: kwargs.get(name, getattr(self.config, name)) for name in ("output_attentions", "output_hidden_states")
+        }
+        if encoder_outputs is None:
+            encoder_outputs = self.encoder(input_ids, attention_mask, inputs_embeds, **wanted)
+        source = encoder_outputs if isinstance(encoder_outputs, BaseModelOutput) else BaseModelOutput(*encoder_outputs)
+
+        if use_cache is None:
+            use_cache = self.config.use_cache and not self.training
+        if use_cache and cache is None:
+            cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        target = self.decoder(
+            input_ids=decoder_input_ids,
+            attention_mask=decoder_attention_mask,
+            encoder_hidden_states=source.last_hidden_state,
+            encoder_attention_mask=attention_mask,
+            cache=cache,
+            inputs_embeds=decoder_inputs_embeds,
+            **wanted,
+        )
+        return Seq2SeqModelOutput(
+            last_hidden_state=target.last_hidden_state,
+            cache=target.cache,
+            decoder_hidden_states=target.hidden_states,
+            decoder_attentions=target.attentions,
+            cross_attentions=target.cross_attentions,
+            encoder_last_hidden_state=source.last_hidden_state,
+            encoder_hidden_states=source.hidden_states,
+            encoder_attentions=source.attentions,
+        )
+
+
+class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
+    """The translator: scores every token of the vocabulary as the next one, with the embedding as output matrix."""
+
+    _tied_weights_keys = {"lm_head.weight": "model.encoder.embed_tokens.weight"}
+
+    def __init__(self, config: SaltConfig) -> None:
+        super().__init__(config)
+        self.model = SaltModel(config)
+        self.lm_head = nn.Linear(config.d_model, config.vocab_size, bias=False)
+        self.post_init()
+
+    def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
+        """Shift the true target right, so that one pass predicts each of its tokens from those before it."""
+        shifted = F.pad(labels[:, :-1], (1, 0), value=self.config.decoder_start_token_id)
+        return shifted.masked_fill(shifted == IGNORED, self.config.pad_token_id)
+
+    @staticmethod
+    def create_masks_for_generate(attention_mask: Tensor | None, **kwargs: Any) -> Tensor | None:
+        """With a static cache, `generate()` offers to build the triangular mask. The decoder builds its own."""
+        return attention_mask
+
+    @can_return_tuple
+    @accept_past_key_values
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        decoder_input_ids: Tensor | None = None,
+        decoder_attention_mask: Tensor | None = None,
+        encoder_outputs: BaseModelOutput | tuple[Any, ...] | None = None,
+        cache: EncoderDecoderCache | None = None,
+        inputs_embeds: Tensor | None = None,
+        decoder_inputs_embeds: Tensor | None = None,
+        labels: Tensor | None = None,
+        use_cache: bool | None = None,
+        num_items_in_batch: Tensor | int | None = None,
+        label_smoothing: float = 0.0,
+        **kwargs: Any,
+    ) -> Seq2SeqLMOutput:
+        """Takes the arguments of `SaltModel.forward`, and:
+
+        Args:
+            labels: (batch, target), the true target, with -100 for padding.
+            num_items_in_batch: What to divide the summed loss by, if this is only a part of the batch.
+            label_smoothing: The share of each label's probability that is spread over the whole vocabulary.
+        """
+        if labels is not None and decoder_input_ids is None and decoder_inputs_embeds is None:
+            decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
+        outputs = self.model(
+            input_ids=input_ids,
+            attention_mask=attention_mask,
+            decoder_input_ids=decoder_input_ids,
+            decoder_attention_mask=decoder_attention_mask,
+            encoder_outputs=encoder_outputs,
+            cache=cache,
+            inputs_embeds=inputs_embeds,
+            decoder_inputs_embeds=decoder_inputs_embeds,
+            use_cache=use_cache,
+            return_dict=True,
+            **kwargs,
+        )
+        logits = self.lm_head(outputs.last_hidden_state)  # (batch, target, vocabulary)
+
+        loss = None
+        if labels is not None:
+            if num_items_in_batch is None:
+                num_items_in_batch = (labels != IGNORED).sum().clamp(min=1)
+            total = F.cross_entropy(
+                logits.flatten(0, 1).float(), labels.flatten(), reduction="sum", label_smoothing=label_smoothing
+            )
+            loss = total / num_items_in_batch
+
+        rest = {name: value for name, value in outputs.items() if name != "last_hidden_state"}
+        return Seq2SeqLMOutput(loss=loss, logits=logits, **rest)
