@@ -33,7 +33,7 @@ def scaled_dot_product_attention(
 
 
 class OutputProjection(nn.Linear):
-    """A block's last matrix. It starts at zero, so a new block adds nothing to `x` and a deep network trains at once."""
+    """A block's last matrix. It starts at zero, so that a new block adds nothing to its input."""
 
 
 class MultiHeadAttention(nn.Module):

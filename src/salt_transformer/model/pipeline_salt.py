@@ -64,7 +64,9 @@ class SaltTranslationPipeline(Pipeline):
 
     def check_direction(self, src_lang: str | None, tgt_lang: str | None) -> None:
         if tgt_lang is None:
-            raise UsageError(f"Say which language to translate into, with tgt_lang: {', '.join(self.tokenizer.languages)}.")
+            raise UsageError(
+                f"Say which language to translate into, with tgt_lang: {', '.join(self.tokenizer.languages)}."
+            )
         self.tokenizer.check_language(tgt_lang)
         if src_lang is not None:
             self.tokenizer.check_language(src_lang)

@@ -1,0 +1,48 @@
+"""A Transformer translator for languages with little data. Importing it registers the Auto classes and the pipeline."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .loading import BUNDLED_MODEL
+from .model.configuration_salt import SaltConfig
+from .model.modeling_salt import SaltForConditionalGeneration, SaltModel
+from .model.pipeline_salt import SaltTranslationPipeline
+from .model.registration import register as _register
+from .model.tokenization_salt import SaltTokenizer
+
+if TYPE_CHECKING:
+    from .data.corpus import load_corpus
+    from .evaluation.run import evaluate
+    from .training.run import train
+    from .training.trainer import SaltTrainer
+
+__version__ = "0.1.0"
+__all__ = [
+    "BUNDLED_MODEL",
+    "SaltConfig",
+    "SaltForConditionalGeneration",
+    "SaltModel",
+    "SaltTokenizer",
+    "SaltTrainer",
+    "SaltTranslationPipeline",
+    "evaluate",
+    "load_corpus",
+    "train",
+]
+
+# Imported on first use, so that translating does not wait for `datasets` and `evaluate`.
+_LAZY = {
+    "SaltTrainer": ".training.trainer",
+    "evaluate": ".evaluation.run",
+    "load_corpus": ".data.corpus",
+    "train": ".training.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)
+
+
+_register()

@@ -1,0 +1,1 @@
+"""The `salt-transformer` command: arguments and printing only."""

@@ -1,0 +1,110 @@
+"""The commands and their options."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import salt_transformer
+
+from ..data.languages import match_language
+from ..loading import load_translator
+from ..model.errors import UsageError
+from . import console, files
+
+app = typer.Typer(
+    help="Translate with, train and score Transformers for languages with little data.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Data = Annotated[
+    list[str],
+    Option(metavar="SOURCE", help="`salt`, a JSON Lines file, a folder of splits or a Hub data set. May be repeated."),
+]
+Languages = Annotated[
+    list[str] | None,
+    Option(metavar="LANGS", help="The data's languages, such as eng,lug. Once, or once for each --data."),
+]
+Model = Annotated[str, Option("--model", metavar="MODEL", help="A folder, a Hub id or `bundled`.")]
+Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mps. By default, the fastest there is.")]
+Beams = Annotated[int | None, Option(min=1, max=64, metavar="N", help="The beam size; 1 is greedy, and the fastest.")]
+
+
+@app.command()
+def translate(
+    to: Annotated[str, Option(metavar="LANG", help="The language to translate into, such as lug or Luganda.")],
+    text: Annotated[list[str] | None, Argument(help="Without TEXT or --input, standard input is read.")] = None,
+    source: Annotated[str | None, Option("--from", metavar="LANG", help="The text's language. Optional.")] = None,
+    model: Model = "bundled",
+    input_file: Annotated[Path | None, Option("--input", metavar="FILE", help="A UTF-8 text file.")] = None,
+    output: Annotated[Path | None, Option(metavar="FILE", help="A new file for the translation.")] = None,
+    beams: Beams = None,
+    device: Device = None,
+) -> None:
+    """Translate text, keeping its layout."""
+    if text and input_file:
+        raise UsageError("Give TEXT or --input, not both.")
+    if output:
+        files.check_new(output)
+    translator = load_translator(model, device)
+    known = translator.tokenizer.languages
+    src_lang, tgt_lang = source and match_language(source, known), match_language(to, known)
+    translator.check_direction(src_lang, tgt_lang)
+    document = files.from_arguments(text) if text else files.read_text(input_file)
+    options = {} if beams is None else {"num_beams": beams}
+    [result] = translator(document, src_lang=src_lang, tgt_lang=tgt_lang, progress=True, **options)
+    files.write_text(result["translation_text"], output)
+
+
+@app.command()
+def train(
+    data: Data,
+    output: Annotated[Path, Option(metavar="DIR", help="A new or empty folder for the model.")],
+    recipe: Annotated[Path | None, Option(metavar="FILE", help="A YAML recipe. By default, one is chosen.")] = None,
+    minutes: Annotated[float | None, Option(metavar="N", help="Time for the whole command. By default, 15.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The random seed. By default, 0.")] = None,
+    languages: Languages = None,
+    device: Device = None,
+) -> None:
+    """Train a translator from scratch. Run the same command again to resume."""
+    record = salt_transformer.train(
+        data, output, recipe=recipe, minutes=minutes, seed=seed, languages=languages, device=device
+    )
+    console.print_run(record, output)
+
+
+@app.command()
+def evaluate(
+    data: Data,
+    split: Annotated[str, Option(metavar="NAME", help="dev, test, train, or all for every row.")] = "dev",
+    source: Annotated[str | None, Option("--from", metavar="LANG", help="Only directions from this language.")] = None,
+    to: Annotated[str | None, Option(metavar="LANG", help="Only directions into this language.")] = None,
+    model: Model = "bundled",
+    as_json: Annotated[bool, Option("--json", help="Print JSON in place of a table.")] = False,
+    languages: Languages = None,
+    beams: Beams = None,
+    device: Device = None,
+) -> None:
+    """Score a model with BLEU and chrF, in each direction."""
+    scores = salt_transformer.evaluate(
+        data, split=split, src_lang=source, tgt_lang=to, model=model, languages=languages, beams=beams, device=device
+    )
+    if as_json:
+        print(json.dumps(scores, indent=2))
+    else:
+        console.print_scores(scores)
+
+
+def main() -> None:
+    console.set_up()
+    try:
+        app(prog_name="salt-transformer")
+    except UsageError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,70 @@
+"""`load_corpus`: any source, as one `DatasetDict`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from datasets import Dataset, DatasetDict, Features, Value
+
+from ..model.errors import UsageError
+from .columns import Table, to_table
+from .languages import parse_languages
+from .sources import read_source
+from .splits import hold_out_dev
+
+Source = str | Path
+Languages = str | Sequence[str]
+
+
+def load_corpus(source: Source, languages: Languages | None = None) -> DatasetDict:
+    """Load parallel text, with one string column for each language, named by its ISO 639-3 code.
+
+    Args:
+        source: `salt`, a JSON Lines file, a folder of splits, or a Hub data set (`owner/name`, `owner/name:config`).
+        languages: The languages to keep, such as `"eng,lug"`. They also name, in order, columns whose headers don't.
+
+    Returns:
+        `train`, `dev`, and `test` if the source has one. Text is as it was typed, and a missing cell is `""`.
+    """
+    return _merge([_read(source, languages)])
+
+
+def load_corpora(sources: Source | Sequence[Source], languages: Languages | None = None) -> DatasetDict:
+    """Several sources as one corpus. `languages` is one list for all, or a comma-separated list for each."""
+    sources = [sources] if isinstance(sources, (str, Path)) else list(sources)
+    if not sources:
+        raise UsageError("Give at least one source of data, with --data.")
+    lists: list[Languages | None] = [languages or None]
+    if languages and not isinstance(languages, str) and all("," in names for names in languages):
+        lists = list(languages)
+    if len(lists) == 1:
+        lists *= len(sources)
+    if len(lists) != len(sources):
+        raise UsageError(f"Give --languages once, or once for each --data ({len(sources)}); not {len(lists)} times.")
+    return _merge([_read(source, names) for source, names in zip(sources, lists, strict=True)])
+
+
+def _read(source: Source, languages: Languages | None) -> dict[str, Table]:
+    codes = None if languages is None else parse_languages(languages)
+    tables = {
+        split: to_table(records, str(source) if split == "train" else f"The {split} split of {source}", codes)
+        for split, records in read_source(source).items()
+    }
+    if "dev" not in tables and "train" in tables:
+        tables["train"], tables["dev"] = hold_out_dev(tables["train"])
+    return tables
+
+
+def _merge(sources: Sequence[dict[str, Table]]) -> DatasetDict:
+    languages = list(dict.fromkeys(name for tables in sources for table in tables.values() for name in table))
+    features = Features({language: Value("string") for language in languages})
+    corpus = DatasetDict()
+    for split in ("train", "dev", "test"):
+        tables = [source[split] for source in sources if split in source]
+        if tables or split != "test":
+            merged: Table = {language: [] for language in languages}
+            for table in tables:
+                blank = [""] * len(next(iter(table.values())))
+                for language, column in merged.items():
+                    column.extend(table.get(language, blank))
+            corpus[split] = Dataset.from_dict(merged, features)
+    return corpus

@@ -1,0 +1,48 @@
+"""Directions, such as English to Luganda, and the pairs of sentences that a table has for each."""
+
+from collections.abc import Sequence
+from itertools import permutations
+from typing import NamedTuple
+
+from ..model.errors import UsageError
+from .columns import Table
+
+
+class Direction(NamedTuple):
+    source: str
+    target: str
+
+    def __str__(self) -> str:
+        return f"{self.source}-{self.target}"
+
+
+def sentence_pairs(table: Table, direction: Direction) -> list[tuple[str, str]]:
+    """The rows that have both sides."""
+    pairs = zip(table[direction.source], table[direction.target], strict=True)
+    return [(source, target) for source, target in pairs if source.strip() and target.strip()]
+
+
+def available_directions(table: Table) -> list[Direction]:
+    directions = (Direction(*pair) for pair in permutations(table, 2))
+    return [direction for direction in directions if sentence_pairs(table, direction)]
+
+
+def choose_directions(table: Table, wanted: str | Sequence[str]) -> list[Direction]:
+    """`wanted` is a list such as `["eng-lug"]`, `all`, or `auto`.
+
+    `auto` is to and from English, and every direction of a language that is never paired with English.
+    """
+    available = available_directions(table)
+    if not available:
+        raise UsageError(
+            "Once dev and test are set aside, no training row has a sentence in two languages. Add more rows."
+        )
+    if wanted == "all":
+        return available
+    if wanted == "auto":
+        with_english = {language for direction in available if "eng" in direction for language in direction}
+        return [direction for direction in available if "eng" in direction or not with_english.issuperset(direction)]
+    by_name = {str(direction): direction for direction in available}
+    if missing := [name for name in wanted if name not in by_name]:
+        raise UsageError(f"The data has no pairs for {', '.join(missing)}. Choose from: {', '.join(by_name)}.")
+    return [by_name[name] for name in dict.fromkeys(wanted)]

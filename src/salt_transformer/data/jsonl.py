@@ -1,0 +1,35 @@
+"""Read JSON Lines."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..model.errors import UsageError
+from .columns import Record
+
+SUFFIXES = (".jsonl", ".ndjson", ".json")
+_EXAMPLE = 'Each line must be one object, such as {"eng": "Thank you.", "lug": "Weebale."}.'
+
+
+def read_jsonl(path: Path) -> Iterator[Record]:
+    """Line by line, so that an error has a line number and no cell is retyped as a number or a date."""
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, start=1):
+                if line.strip():
+                    yield _parse(line, f"{path}, line {number}")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
+    except OSError as error:
+        raise UsageError(f"Could not read {path}: {error.strerror}. Check the file and its permissions.") from error
+
+
+def _parse(line: str, place: str) -> Record:
+    try:
+        # NaN is how Python writes a spreadsheet's empty cell.
+        cells = json.loads(line, strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise UsageError(f"{place} is not JSON ({getattr(error, 'msg', 'nested too deeply')}). {_EXAMPLE}") from error
+    if not isinstance(cells, dict):
+        raise UsageError(f"{place} is not a JSON object. {_EXAMPLE}")
+    return place, cells

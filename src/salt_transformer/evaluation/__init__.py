@@ -1,0 +1,1 @@
+"""Score a translator against reference translations."""

@@ -1,0 +1,79 @@
+"""`evaluate`: score a model on a split of a corpus."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from datasets import concatenate_datasets
+
+from ..data.columns import Table
+from ..data.corpus import Languages, Source, load_corpora
+from ..data.directions import Direction, available_directions, sentence_pairs
+from ..data.languages import match_language
+from ..loading import load_translator
+from ..model.errors import UsageError
+from ..model.pipeline_salt import SaltTranslationPipeline
+from .scores import score
+
+logger = logging.getLogger(__name__)
+
+
+def evaluate(
+    data: Source | Sequence[Source],
+    *,
+    split: str = "dev",
+    src_lang: str | None = None,
+    tgt_lang: str | None = None,
+    model: str | Path = "bundled",
+    languages: Languages | None = None,
+    beams: int | None = None,
+    device: str | None = None,
+) -> dict[str, Any]:
+    """Score `model` in every direction that it was trained on and that `data` has.
+
+    Args:
+        split: `dev`, `test`, `train`, or `all` for every row.
+        src_lang: Score only directions from this language.
+        tgt_lang: Score only directions into this language.
+        beams: The beam size, in place of the model's own.
+
+    Returns:
+        `{"directions": {"eng-lug": {"bleu", "chrf", "sentences"}}, "mean": {"bleu", "chrf"}, "signatures": {}}`
+    """
+    translator = load_translator(model, device)
+    corpus = load_corpora(data, languages)
+    splits = [name for name, rows in corpus.items() if len(rows)]
+    if split not in (*splits, "all"):
+        raise UsageError(f"The data has no '{split}' split. Choose one of: {', '.join([*splits, 'all'])}.")
+    rows = concatenate_datasets(list(corpus.values())) if split == "all" else corpus[split]
+    table = rows.to_dict()
+    pairs = {d: sentence_pairs(table, d) for d in _directions(translator, table, src_lang, tgt_lang)}
+    if split != "all":
+        total = sum(corpus.num_rows.values())
+        logger.info("Scoring the %s split: %s of %s rows (--split all scores all).", split, len(rows), f"{total:,}")
+    options = {} if beams is None else {"num_beams": beams}
+    return score(translator, pairs, progress=logger.isEnabledFor(logging.INFO), **options)
+
+
+def _directions(
+    translator: SaltTranslationPipeline, table: Table, source: str | None, target: str | None
+) -> list[Direction]:
+    known = translator.tokenizer.languages
+    source, target = (name and match_language(name, known) for name in (source, target))
+    if target:
+        translator.check_direction(source, target)
+    elif source:
+        translator.tokenizer.check_language(source)
+    trained = translator.model.config.directions or [f"{a}-{b}" for a in known for b in known if a != b]
+    directions = [
+        direction
+        for direction in available_directions(table)
+        if str(direction) in trained and source in (None, direction.source) and target in (None, direction.target)
+    ]
+    if not directions:
+        raise UsageError(
+            f"There is nothing to score: the data has {', '.join(table)}, and the model translates "
+            f"{', '.join(trained)}. Check --model, --from and --to."
+        )
+    return directions

@@ -1,0 +1,28 @@
+"""Translate the pairs of each direction, and score them."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from ..data.directions import Direction
+from ..model.pipeline_salt import SaltTranslationPipeline
+from .metric import TranslationMetric
+
+PairsByDirection = Mapping[Direction, Sequence[tuple[str, str]]]
+
+
+def score(translator: SaltTranslationPipeline, pairs: PairsByDirection, **options: Any) -> dict[str, Any]:
+    """Score what a user would get: the pipeline's output, against the references as they were typed."""
+    sources = [source for direction in pairs for source, _ in pairs[direction]]
+    targets = [direction.target for direction in pairs for _ in pairs[direction]]
+    outputs = iter(translator(sources, tgt_lang=targets, **options))
+
+    metric = TranslationMetric(keep_in_memory=True)
+    directions = {}
+    for direction, rows in pairs.items():
+        result = metric.compute(
+            predictions=[next(outputs)["translation_text"] for _ in rows], references=[target for _, target in rows]
+        )
+        directions[str(direction)] = {"bleu": result["bleu"], "chrf": result["chrf"], "sentences": len(rows)}
+    mean = {name: fmean(scores[name] for scores in directions.values()) for name in ("bleu", "chrf")}
+    return {"directions": directions, "mean": mean, "signatures": result["signatures"]}

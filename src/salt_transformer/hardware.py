@@ -1,0 +1,36 @@
+"""Which device to use, and what it is fast at."""
+
+import ctypes
+import platform
+
+import torch
+
+from .model.errors import UsageError
+
+
+def choose_device(name: str | None = None) -> torch.device:
+    """The named device, or else CUDA, then MPS, then the CPU."""
+    available = ["cuda"] * torch.cuda.is_available() + ["mps"] * torch.backends.mps.is_available() + ["cpu"]
+    known = available + [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if name is not None and name not in known:
+        raise UsageError(f"There is no device '{name}' here. Choose one of: {', '.join(known)}.")
+    return torch.device(name or available[0])
+
+
+def has_native_bf16(device: torch.device) -> bool:
+    """Emulated bf16 is ten to a hundred times slower than float32, and torch's own checks count it as support."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    if device.type == "cpu":
+        capabilities = torch.cpu.get_capabilities()
+        return bool(capabilities.get("avx512_bf16")) and torch.backends.mkldnn.is_available()
+    return False
+
+
+def keep_freed_memory() -> None:
+    """Stop glibc from returning each step's tensors to the system, only to fault them in again for the next step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        libc = ctypes.CDLL(None)
+        libc.mallopt(trim_threshold, 512 * 2**20)
+        libc.mallopt(mmap_threshold, 32 * 2**20)  # the most that it accepts

@@ -1,0 +1,36 @@
+"""Open a model by the name that a user gives it."""
+
+from pathlib import Path
+
+from safetensors import SafetensorError
+
+from .hardware import choose_device
+from .model.configuration_salt import SaltConfig
+from .model.errors import UsageError
+from .model.modeling_salt import SaltForConditionalGeneration
+from .model.pipeline_salt import SaltTranslationPipeline
+from .model.tokenization_salt import SaltTokenizer
+
+BUNDLED_MODEL = str(Path(__file__).parent / "pretrained")
+
+
+def load_translator(model: str | Path = "bundled", device: str | None = None) -> SaltTranslationPipeline:
+    """`model` is a folder, a Hub id or `bundled`."""
+    chosen = choose_device(device)
+    name = BUNDLED_MODEL if model == "bundled" else str(model)
+    path = Path(name)
+    remedy = "Give the output folder of a finished `train`, a Hub id such as owner/name, or `bundled`."
+    if path.exists() and not (path / "config.json").is_file():
+        raise UsageError(f"{name} holds no model: it has no config.json. {remedy}")
+    if not path.exists() and (name.count("/") != 1 or Path(path.parts[0]).exists()):
+        raise UsageError(f"There is no model folder {name}. {remedy}")
+    try:
+        if SaltConfig.get_config_dict(name)[0].get("model_type") != SaltConfig.model_type:
+            raise UsageError(f"{name} is not a salt_transformer model. {remedy}")
+        network = SaltForConditionalGeneration.from_pretrained(name, use_safetensors=True)
+        tokenizer = SaltTokenizer.from_pretrained(name)
+    except UsageError:
+        raise
+    except (OSError, ValueError, SafetensorError) as error:
+        raise UsageError(f"Could not open the model {name}: {str(error).splitlines()[0]} {remedy}") from error
+    return SaltTranslationPipeline(model=network, tokenizer=tokenizer, device=chosen)

@@ -1,0 +1,60 @@
+"""Fill in the fields that a recipe leaves out, to suit the corpus, the device and the budget.
+
+The steps between the sizes are rules of thumb around the settings that docs/results.md measures.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import torch
+
+from ..data.columns import Table
+from ..data.directions import Direction, sentence_pairs
+from ..hardware import has_native_bf16
+from .recipe import Recipe, validate
+
+T = TypeVar("T")
+
+DEFAULT_MINUTES = 15.0
+# Effort is counted in minutes of two CPU cores in float32. One of those is about this much work:
+STEPS_A_MINUTE, CHARACTERS_A_MINUTE = 150, 800_000
+
+_FIELDS = ("d_model", "ffn_dim", "encoder_layers", "decoder_layers")
+_SIZE_BY_EFFORT = {10: (128, 512, 3, 2), 45: (192, 512, 3, 2), 180: (256, 768, 3, 2), math.inf: (256, 1024, 4, 3)}
+_VOCABULARY_BY_CHARACTERS = {500_000: 1000, 2_500_000: 2000, math.inf: 4000}
+_DROPOUT_BY_EPOCHS = {5: 0.0, 15: 0.1, 40: 0.2, math.inf: 0.3}
+
+
+def choose_recipe(
+    settings: dict[str, Any], table: Table, directions: Sequence[Direction], device: torch.device
+) -> Recipe:
+    """`settings`, which the user chose, over our choices."""
+    if "steps" in settings:
+        effort = settings["steps"] / STEPS_A_MINUTE
+    else:
+        settings = {"minutes": DEFAULT_MINUTES, **settings}
+        effort = settings["minutes"] * _speed(device)
+    characters = sum(len(cell) for column in table.values() for cell in column)
+    epoch = sum(len(target) for direction in directions for _, target in sentence_pairs(table, direction))
+    epochs = effort * CHARACTERS_A_MINUTE / epoch
+    useful_effort = effort * min(1, 40 / epochs)  # a larger model only memorises a small corpus sooner
+
+    chosen = {
+        **dict(zip(_FIELDS, _look_up(_SIZE_BY_EFFORT, useful_effort), strict=True)),
+        "vocab_size": _look_up(_VOCABULARY_BY_CHARACTERS, characters),
+        "dropout": _look_up(_DROPOUT_BY_EPOCHS, epochs),
+        "batch_tokens": 12_000 if device.type == "cuda" and epoch > 2_500_000 else 3000,
+    }
+    return validate(chosen | settings, "the recipe")
+
+
+def _speed(device: torch.device) -> float:
+    """Roughly how many times faster than two cores."""
+    if device.type == "cpu":
+        return math.sqrt(torch.get_num_threads() / 2) * (2 if has_native_bf16(device) else 1)
+    return 20 if device.type == "cuda" else 3
+
+
+def _look_up(steps: dict[float, T], amount: float) -> T:
+    return next(value for limit, value in steps.items() if amount < limit)

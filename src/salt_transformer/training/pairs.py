@@ -1,0 +1,61 @@
+"""A multi-way corpus as a data set of tokenised pairs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from ..data.columns import Table
+from ..data.directions import Direction
+from ..model.tokenization_salt import SaltTokenizer
+
+
+class PairDataset(torch.utils.data.Dataset):
+    """Every usable pair of `directions`. Each sentence is tokenised and stored once, however many pairs it is in.
+
+    Attributes:
+        lengths: (pairs, 2), the tokens in each source and target.
+        incomplete: The pairs that were skipped because one side is empty.
+        too_long: Those skipped because one side has more than `max_tokens`.
+    """
+
+    def __init__(
+        self, table: Table, directions: Sequence[Direction], tokenizer: SaltTokenizer, max_tokens: int
+    ) -> None:
+        self.directions = list(directions)
+        self.tags = [tokenizer.tag_id(direction.target) for direction in directions]
+        self.sentences = {language: _encode(tokenizer, table[language]) for language in tokenizer.languages}
+        sizes = {language: np.array([len(ids) for ids in column]) for language, column in self.sentences.items()}
+
+        pairs, lengths = [], []
+        self.incomplete = self.too_long = 0
+        for index, direction in enumerate(directions):
+            source, target = sizes[direction.source], sizes[direction.target]
+            has_source, has_target = source > 1, target > 1  # an empty cell is only `</s>`
+            whole = has_source & has_target
+            rows = np.flatnonzero(whole & (np.maximum(source, target) <= max_tokens))
+            self.incomplete += int((has_source ^ has_target).sum())
+            self.too_long += int(whole.sum()) - len(rows)
+            pairs.append(np.stack([np.full_like(rows, index), rows], axis=1))
+            lengths.append(np.stack([source[rows] + 1, target[rows]], axis=1))
+        self.pairs = np.concatenate(pairs)
+        self.lengths = np.concatenate(lengths)
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, index: int) -> dict[str, list[int]]:
+        direction, row = self.pairs[index]
+        source, target = self.directions[direction]
+        return {
+            "input_ids": [self.tags[direction], *self.sentences[source][row].tolist()],
+            "labels": self.sentences[target][row].tolist(),
+        }
+
+
+def _encode(tokenizer: SaltTokenizer, column: list[str], chunk: int = 5000) -> list[np.ndarray]:
+    return [
+        np.array(ids, dtype=np.int32)
+        for start in range(0, len(column), chunk)
+        for ids in tokenizer(text_target=column[start : start + chunk], verbose=False)["input_ids"]
+    ]

@@ -1,0 +1,69 @@
+"""The stock trainer, with batches by token count and Muon."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch.utils.data import DataLoader
+from transformers import DataCollatorForSeq2Seq, Seq2SeqTrainer
+
+from ..hardware import has_native_bf16
+from .batching import TokenBatchSampler
+from .optimizer import MuonWithAdamW
+from .pairs import PairDataset
+
+
+class SaltTrainer(Seq2SeqTrainer):
+    """`Seq2SeqTrainer` for data sets whose rows have `input_ids` and `labels`.
+
+    Args:
+        batch_tokens: Source plus target tokens in a batch. It takes the place of `per_device_train_batch_size`.
+        muon_learning_rate: For the layers' matrices. `args.learning_rate` is AdamW's, for the embedding and the norms.
+    """
+
+    def __init__(self, *args: Any, batch_tokens: int = 3000, muon_learning_rate: float = 0.01, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.batch_tokens = batch_tokens
+        self.muon_learning_rate = muon_learning_rate
+        self.label_smoother = None  # the model smooths inside its loss, in one pass over the logits
+        if len(args) < 3 and kwargs.get("data_collator") is None and self.processing_class is not None:
+            self.data_collator = DataCollatorForSeq2Seq(self.processing_class)  # the default one leaves labels ragged
+
+    def get_train_dataloader(self) -> DataLoader:
+        dataset: Any = self.train_dataset
+        if isinstance(dataset, PairDataset):
+            lengths = dataset.lengths
+        else:
+            lengths = np.array([(len(row["input_ids"]), len(row["labels"])) for row in dataset])
+        loader = DataLoader(
+            dataset,
+            batch_sampler=TokenBatchSampler(lengths, self.batch_tokens, self.args.seed),
+            collate_fn=self._get_collator_with_removed_columns(self.data_collator),
+            num_workers=self.args.dataloader_num_workers,
+            pin_memory=self.args.dataloader_pin_memory and self.args.device.type == "cuda",
+            generator=torch.Generator(),  # or starting an epoch draws from dropout's, and a resumed run differs
+        )
+        return self.accelerator.prepare(loader)
+
+    def create_optimizer(self, model: torch.nn.Module | None = None) -> torch.optim.Optimizer:
+        if self.optimizer is None:
+            self.optimizer = MuonWithAdamW(
+                self.model if model is None else model,
+                muon_lr=self.muon_learning_rate,
+                adamw_lr=self.args.learning_rate,
+                weight_decay=self.args.weight_decay,
+                betas=(self.args.adam_beta1, self.args.adam_beta2),
+                eps=self.args.adam_epsilon,
+                dtype=torch.bfloat16 if self.args.bf16 and has_native_bf16(self.args.device) else torch.float32,
+            )
+        return self.optimizer
+
+    def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        inputs = {**inputs, "label_smoothing": self.args.label_smoothing_factor}
+        return super().compute_loss(model, inputs, *args, **kwargs)
+
+    def _issue_warnings_after_load(self, load_result: Any) -> None:
+        """A checkpoint stores a tied matrix once, so its other names are not missing."""
+        tied = getattr(self.model, "all_tied_weights_keys", {})
+        missing = [key for key in load_result.missing_keys if key not in tied]
+        super()._issue_warnings_after_load(load_result._replace(missing_keys=missing))

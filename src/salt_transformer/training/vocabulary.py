@@ -1,0 +1,69 @@
+"""Learn one subword vocabulary for all of a corpus's languages."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
+
+from ..model.tokenization_salt import SaltTokenizer, language_tag, template
+
+_CONTROL = ["<pad>", "<s>", "</s>"]  # ids 0, 1 and 2, as SaltConfig expects
+_MASK = "[MASK]"
+_BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
+
+
+def train_tokenizer(texts: Iterable[str], languages: Sequence[str], vocab_size: int) -> SaltTokenizer:
+    """BPE of at most `vocab_size` tokens. A character outside the vocabulary is spelt in bytes, so none is unknown."""
+    tags = [language_tag(language) for language in languages]
+    reserved = [*_CONTROL, _MASK, *tags, *_BYTES]
+    trainer = trainers.BpeTrainer(
+        vocab_size=vocab_size,
+        special_tokens=reserved,
+        min_frequency=2,
+        limit_alphabet=max(vocab_size - len(reserved), 2) * 3 // 4,  # a script of thousands leaves room for merges
+        show_progress=False,
+    )
+    learner = _with_text_rules(models.BPE())
+    learner.train_from_iterator(texts, trainer)
+
+    # The trainer can only reserve the bytes as special tokens, which decoding would skip. Make them plain ones.
+    learnt = json.loads(learner.to_str())["model"]
+    merges = [tuple(merge) for merge in learnt["merges"]]
+    backend = _with_text_rules(models.BPE(learnt["vocab"], merges, byte_fallback=True))
+    backend.post_processor = template(_CONTROL.index("</s>"))
+    return SaltTokenizer(
+        tokenizer_object=backend,
+        languages=languages,
+        pad_token="<pad>",
+        bos_token="<s>",
+        eos_token="</s>",
+        mask_token=AddedToken(_MASK, lstrip=True, special=True, normalized=False),
+        extra_special_tokens=tags,
+        model_max_length=512,
+    )
+
+
+def _with_text_rules(model: models.Model) -> Tokenizer:
+    """The only place where text is normalised, for training and translating alike."""
+    tokenizer = Tokenizer(model)
+    tokenizer.normalizer = normalizers.Sequence(
+        [
+            normalizers.Replace(Regex("[\u00ad\u200b\u2060\ufeff]"), ""),  # invisible, such as a soft hyphen
+            normalizers.NFC(),
+            normalizers.Replace(Regex("[’‘ꞌꞋʼ]"), "'"),
+            normalizers.Replace(Regex("[“”„]"), '"'),
+            normalizers.Replace(Regex(r"\s+"), " "),
+            normalizers.Strip(),
+        ]
+    )
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [
+            pre_tokenizers.Metaspace(prepend_scheme="always"),
+            # A token is part of a word, one digit, or one mark. The apostrophe is a letter, as it is in Lugbara.
+            pre_tokenizers.Split(Regex("▁?(?:[\\p{L}\\p{M}'\u200c\u200d]+|[^▁])"), behavior="isolated"),
+        ]
+    )
+    tokenizer.decoder = decoders.Sequence(
+        [decoders.Replace("▁", " "), decoders.ByteFallback(), decoders.Fuse(), decoders.Strip(" ", left=1)]
+    )
+    return tokenizer
