@@ -19,6 +19,8 @@ def from_arguments(texts: Sequence[str]) -> str:
 
 def read_text(path: Path | None) -> str:
     """The file, or standard input."""
+    if path is None and sys.stdin.isatty():
+        print("Type the text, then press Ctrl-D (on Windows, Ctrl-Z and Enter).", file=sys.stderr)
     not_text = f"{path or 'Standard input'} is not UTF-8 text. Save it as plain text, with the encoding UTF-8."
     try:
         text = (path.read_bytes() if path else sys.stdin.buffer.read()).decode("utf-8-sig")

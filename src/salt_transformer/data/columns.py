@@ -15,7 +15,7 @@ _SUFFIX = re.compile(r"[ _-](?:source[ _-])?text$")  # the Hub's SALT has lug_te
 # Everyday headers that are also some language's code or name. They count only when the user asks for that language.
 _EVERYDAY = re.compile(
     r"(?i)(?:id|no|nr|sn|to|src|tgt|trg|idx|key|ref|row|num|seq|uid|sid|tag|url|doc|set|cat|len|age|sex"
-    r"|tts|asr|wav|txt|raw|mt|ts|label)(?:[ _-].*)?|.*[ _-](?:id|no)"
+    r"|tts|asr|wav|txt|raw|mt|ts|pos|qty|day|male|label)(?:[ _-].*)?|.*[ _-](?:id|no)"
 )
 
 

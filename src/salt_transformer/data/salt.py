@@ -32,11 +32,12 @@ def local_copy() -> Path | None:
 
 def download() -> dict[str, list[Path]]:
     """The files of each split, from the cache of `datasets` after the first time."""
-    from datasets import DownloadManager  # not at the top: translating reads this module's names
+    from datasets import DownloadConfig, DownloadManager  # not at the top: translating reads this module's names
 
     urls = {split: URL.format(split=split) for split in ("train", "dev", "test")}
+    manager = DownloadManager(download_config=DownloadConfig(use_etag=False))  # pinned files need no second look
     try:
-        return {split: [Path(file)] for split, file in DownloadManager().download(urls).items()}
+        return {split: [Path(file)] for split, file in manager.download(urls).items()}
     except Exception as error:  # each HTTP library under `datasets` has exceptions of its own
         raise UsageError(
             f"Could not download SALT from {urls['train']} ({type(error).__name__}). "

@@ -40,7 +40,7 @@ class SaltConfig(PreTrainedConfig):
     decoder_ffn_dim: int = 768
     dropout: float | int = 0.0
     max_position_embeddings: int = 1024
-    pad_token_id: int | None = 0
+    pad_token_id: int = 0
     bos_token_id: int | None = 1
     eos_token_id: int | list[int] | None = 2
     decoder_start_token_id: int = 1

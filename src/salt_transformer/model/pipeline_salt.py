@@ -22,7 +22,7 @@ class LengthLimit(LogitsProcessor):
         self.limits = limits
         self.eos_token_id = eos_token_id
 
-    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:  # type: ignore[override]
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
         over = (input_ids.size(1) >= self.limits).repeat_interleave(len(scores) // len(self.limits))  # for each beam
         if not over.any():
             return scores
@@ -40,7 +40,7 @@ class SaltTranslationPipeline(Pipeline):
     _load_processor = _load_image_processor = _load_feature_extractor = False
     _load_tokenizer = True
 
-    def __call__(self, inputs: str | Iterable[str], **kwargs: Any) -> list[dict[str, str]]:  # type: ignore[override]
+    def __call__(self, inputs: str | Iterable[str], **kwargs: Any) -> list[dict[str, str]]:
         """Returns one `{"translation_text": ...}` for each text, in order.
 
         Args:
@@ -56,17 +56,13 @@ class SaltTranslationPipeline(Pipeline):
         return self.run_single(texts, {**self._preprocess_params, **languages}, {**defaults, **generation}, {})
 
     def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        languages = {name: kwargs.pop(name) for name in ("src_lang", "tgt_lang") if name in kwargs}
+        languages: dict[str, Any] = {name: kwargs.pop(name) for name in ("src_lang", "tgt_lang") if name in kwargs}
         generation = {**kwargs.pop("generate_kwargs", {}), **kwargs}
         if generation.get("num_return_sequences", 1) != 1:
             raise UsageError("The pipeline gives one translation for each text. For several, call model.generate().")
         return languages, generation, {}
 
-    def check_direction(self, src_lang: str | None, tgt_lang: str | None) -> None:
-        if tgt_lang is None:
-            raise UsageError(
-                f"Say which language to translate into, with tgt_lang: {', '.join(self.tokenizer.languages)}."
-            )
+    def check_direction(self, src_lang: str | None, tgt_lang: str) -> None:
         self.tokenizer.check_language(tgt_lang)
         if src_lang is not None:
             self.tokenizer.check_language(src_lang)
@@ -75,13 +71,15 @@ class SaltTranslationPipeline(Pipeline):
             asked = f"{src_lang}-{tgt_lang}" if src_lang else f"translation into {tgt_lang}"
             raise UsageError(f"This model was not trained on {asked}. Its directions are: {', '.join(trained)}.")
 
-    def preprocess(  # type: ignore[override]
+    def preprocess(
         self, texts: list[str], tgt_lang: str | list[str] | None = None, src_lang: str | None = None
     ) -> dict[str, Any]:
         if not all(isinstance(text, str) for text in texts):
             raise UsageError("The pipeline translates a string or a list of strings.")
         tgt_lang = self.tokenizer.tgt_lang if tgt_lang is None else tgt_lang
-        if tgt_lang is None or isinstance(tgt_lang, str):
+        if tgt_lang is None:
+            raise UsageError(f"Give tgt_lang, the language to translate into: {', '.join(self.tokenizer.languages)}.")
+        if isinstance(tgt_lang, str):
             self.check_direction(src_lang, tgt_lang)
             targets = [tgt_lang] * len(texts)
         else:
@@ -96,7 +94,7 @@ class SaltTranslationPipeline(Pipeline):
         limit = self.model.config.max_source_tokens
         return len(self.tokenizer(text_target=_as_the_model_sees(sentence), verbose=False)["input_ids"]) < limit
 
-    def _forward(  # type: ignore[override]
+    def _forward(
         self, inputs: dict[str, Any], batch_size: int, progress: bool = False, **generation: Any
     ) -> dict[str, Any]:
         requests = list(dict.fromkeys(request for document in inputs["documents"] for request in document.requests()))
@@ -132,7 +130,7 @@ class SaltTranslationPipeline(Pipeline):
         )
         return [" ".join(text.split()) for text in self.tokenizer.decode(output, skip_special_tokens=True)]
 
-    def postprocess(self, outputs: dict[str, Any]) -> list[dict[str, str]]:  # type: ignore[override]
+    def postprocess(self, outputs: dict[str, Any]) -> list[dict[str, str]]:
         return [{"translation_text": document.assemble(outputs["translations"])} for document in outputs["documents"]]
 
 
@@ -153,6 +151,8 @@ class _Document:
     def assemble(self, translations: dict[Request, str]) -> str:
         parts = []
         for text, translate in self.pieces:
-            result = translations[_as_the_model_sees(text), self.target] or text if translate else text
-            parts.append(result.upper() if translate and is_all_capitals(text) else result)
+            if translate:
+                result = translations[_as_the_model_sees(text), self.target] or text  # never drop a sentence
+                text = result.upper() if is_all_capitals(text) else result
+            parts.append(text)
         return "".join(parts)

@@ -9,13 +9,16 @@ _LETTER = regex.compile(r"\p{L}")
 # An indent, and a list marker such as "-", "•", "##", "2.", "1.3)" or "(a)".
 _LINE_START = regex.compile(r"[\s\ufeff\u200b]*(?:(?:[-*+•◦▪‣–—>]|#{1,6}|\(?\d{1,3}(?:\.\d+)*[.)]|\(?[a-z][.)])\s+)*")
 _GAP = regex.compile(
-    r"""(?P<stop>[\p{Sentence_Terminal}…])["'”’»)\]]*+(?P<gap>\s++)(?!\p{Ll})"""  # a stop, then no small letter
-    r"|[。！？]++(?P<gap>\s*+)"  # scripts that put no space after a stop
+    r"""(?P<stop>[\p{Sentence_Terminal}…])["'”’»)\]]*+(?P<gap>\s++)"""
+    r"|[。！？]++[」』”]*+(?P<gap>\s*+)"  # scripts that put no space after a stop
     r"|(?<!\s)(?P<gap> *+\t\s*+)"  # the cells of a table
 )
-# Searched backwards from a full stop: titles, initials and the like, which do not end a sentence.
-_ABBREVIATION = regex.compile(
-    r"(?r)\b(?:\p{Lu}|e\.g|i\.e|(?i:mrs?|ms|dr|prof|rev|fr|sr|hon|st|mt|gen|col|capt|lt|sgt|vs|tel|shs))"
+# Matched at a stop that does not end a sentence.
+_NOT_AN_END = regex.compile(
+    r"(?<=\b(?:(?i:mrs?|ms|dr|prof|rev|fr|sr|hon|st|mt|gen|col|capt|lt|sgt|vs|tel|shs)|e\.g|i\.e))\."  # Dr. Auma
+    r"|(?<=\b(?!I)\p{Lu})\."  # J. Akello
+    r"|(?<=\b(?i:no|p|fig))\.\s+\d"  # No. 5
+    r"|(?:(?<=\.|\.\p{L}|\d|\b(?:etc|approx))\.|…|.[^\s\w]+)\s+\p{Ll}"  # 9 a.m. on Monday; "Come!" she said
 )
 _BREAKS = (regex.compile(r"(?<=[,;:\p{Sentence_Terminal}])\s+"), regex.compile(r"\s+"))
 
@@ -29,7 +32,7 @@ def segment(text: str, fits: Callable[[str], bool]) -> list[Piece]:
     """Split `text` into pieces. A sentence for which `fits` is false is cut further, at a comma if it has one."""
     pieces = []
     for line in text.splitlines(keepends=True):
-        start = _LINE_START.match(line).end()  # type: ignore[union-attr]
+        start = _LINE_START.match(line).end()
         body = line[start:].rstrip()
         pieces.append(Piece(line[:start], False))
         for sentence, gap in _sentences(body):
@@ -43,7 +46,7 @@ def _sentences(line: str) -> Iterator[tuple[str, str]]:
     """Each sentence, with the space after it."""
     start = 0
     for match in _GAP.finditer(line):
-        if match["stop"] == "." and "\t" not in match["gap"] and _ABBREVIATION.match(line, 0, match.start()):
+        if match["stop"] and "\t" not in match["gap"] and _NOT_AN_END.match(line, match.start()):
             continue
         yield line[start : match.start("gap")], match["gap"]
         start = match.end()

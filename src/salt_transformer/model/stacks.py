@@ -98,8 +98,8 @@ class SaltDecoder(Stack):
             keys, _ = cache.get_mask_sizes(x.size(1), 0)
         x = self.add_positions(x, positions)
         mask = triangular_mask(positions, keys)
-        if attention_mask is not None:  # a static cache has room for more keys than there are tokens yet
-            mask = mask & padding_mask(F.pad(attention_mask, (0, keys - attention_mask.size(1))))
+        if (real := padding_mask(attention_mask)) is not None:
+            mask = mask & F.pad(real, (0, keys - real.size(-1)))  # a static cache has room for keys yet to come
         source_mask = padding_mask(encoder_attention_mask)
 
         states, attentions, cross_attentions = [], [], []

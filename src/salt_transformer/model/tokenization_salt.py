@@ -91,7 +91,7 @@ class SaltTokenizer(TokenizersBackend):
                 backend.no_padding()
                 backend.no_truncation()
 
-    def _encode_plus(  # type: ignore[override]
+    def _encode_plus(
         self,
         text: Any,
         text_pair: Any = None,

@@ -110,7 +110,7 @@ def _read_yaml(path: Path) -> dict[str, Any]:
         return {}
     if not isinstance(fields, dict):
         raise UsageError(f"The recipe {path} must hold a field in each line, such as `minutes: 15`.")
-    names = [key.value for key, _ in document.value]
+    names = [key.value for key, _ in document.value] if document else []
     if repeated := [name for name in names if names.count(name) > 1]:
         raise UsageError(f"The recipe {path} gives '{repeated[0]}' twice. Keep one.")
     return fields

@@ -101,7 +101,7 @@ def train(
         "precision": "bf16" if trainer.args.bf16 else "float32",
     }
     _report(counts, model, machine)
-    if not schedule.ended:
+    if state is None or not schedule.ended:
         trainer.train(resume_from_checkpoint=state and str(folder.checkpoint(state.global_step)))
         state = trainer.state
 
@@ -146,7 +146,7 @@ def _new_model(recipe: Recipe, tokenizer: SaltTokenizer, pairs: PairDataset) -> 
 
 
 def _report(counts: dict[str, int], model: SaltForConditionalGeneration, machine: dict[str, Any]) -> None:
-    logger.info("Data: %s pairs, in %s.", f"{counts['pairs']:,}", ", ".join(model.config.directions))
+    logger.info("Data: %s pairs, in %s.", f"{counts['pairs']:,}", ", ".join(model.config.directions or []))
     reasons = {
         "overlapping_rows": "rows that share a sentence with dev or test",
         "incomplete_pairs": "pairs with an empty side",

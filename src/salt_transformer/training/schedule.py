@@ -41,7 +41,8 @@ class Schedule(TrainerCallback, ExportableState):
         return {"earlier_seconds": self.seconds(), **{name: getattr(self, name) for name in names}}
 
     def restore(self, state: TrainerState) -> None:
-        vars(self).update(state.stateful_callbacks[type(self).__name__])
+        for name, value in state.stateful_callbacks[type(self).__name__].items():
+            setattr(self, name, value)
 
     def seconds(self) -> float:
         return self.earlier_seconds + time.monotonic() - self.started

@@ -21,6 +21,8 @@ class SaltTrainer(Seq2SeqTrainer):
         muon_learning_rate: For the layers' matrices. `args.learning_rate` is AdamW's, for the embedding and the norms.
     """
 
+    optimizer: torch.optim.Optimizer | None
+
     def __init__(self, *args: Any, batch_tokens: int = 3000, muon_learning_rate: float = 0.01, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.batch_tokens = batch_tokens

@@ -1,0 +1,36 @@
+from salt_transformer import load_corpus
+from salt_transformer.data.splits import corpus_hash, drop_overlap
+
+
+def dev_rows(path):
+    return set(load_corpus(path)["dev"]["qaa"])
+
+
+def test_dev_is_a_twentieth_and_depends_only_on_the_text(write_jsonl, reversed_rows):
+    rows = reversed_rows(2000)
+    dev = dev_rows(write_jsonl(rows))
+    assert 70 < len(dev) < 130
+    assert dev_rows(write_jsonl({"qab": row["qab"], "qaa": row["qaa"]} for row in reversed(rows))) == dev
+    assert dev_rows(write_jsonl(rows[:1000])) == dev & {row["qaa"] for row in rows[:1000]}
+
+
+def test_dev_has_at_least_one_row_and_at_most_500(write_jsonl, reversed_rows):
+    assert len(dev_rows(write_jsonl(reversed_rows(2)))) == 1
+    assert len(dev_rows(write_jsonl({"qaa": f"a {n}", "qab": f"b {n}"} for n in range(12_000)))) == 500
+
+
+def test_rows_that_overlap_dev_or_test_are_dropped_and_counted(write_jsonl):
+    kept = [{"eng": "Kept.", "lug": ""}, {"eng": "Rain fell again.", "lug": "c"}]
+    write_jsonl([{"eng": "rain  FELL", "lug": "b"}, {"eng": "Other.", "lug": "ly’omusana"}, *kept], "train.jsonl")
+    write_jsonl([{"eng": "Rain fell.", "lug": ""}], "dev.jsonl")
+    folder = write_jsonl([{"eng": "Sun.", "lug": "lyꞌomusana"}], "test.jsonl").parent
+    corpus, dropped = drop_overlap(load_corpus(folder))
+    assert (corpus["train"].to_list(), dropped) == (kept, 2)
+
+
+def test_the_hash_follows_the_text_and_not_the_layout(write_jsonl):
+    def hash_of(row):
+        return corpus_hash(load_corpus(write_jsonl([row])))
+
+    assert hash_of({"eng": "a", "lug": "b"}) == hash_of({"text": {"Luganda": "b", "English": "a"}})
+    assert hash_of({"eng": "a", "lug": "b"}) != hash_of({"eng": "a", "lug": "c"})

@@ -1,0 +1,57 @@
+import pytest
+import sacrebleu
+
+from salt_transformer import evaluate
+from salt_transformer.model.errors import UsageError
+
+ROWS = [
+    {"eng": "How are you?", "lug": "Oli otya?", "ach": "Itye nining?", "fra": "Comment vas-tu ?"},
+    {"eng": "What is your name?", "lug": "Erinya lyo ggwe ani?", "ach": ""},
+    {"eng": "Where do you come from?", "lug": "Ova wa?", "ach": "I aa ki kwene?"},
+]
+
+
+@pytest.fixture
+def data(write_jsonl):
+    return write_jsonl(ROWS, "splits/dev.jsonl").parent
+
+
+def test_scores_are_sacrebleus_on_the_pipelines_output(data, translate):
+    scores = evaluate(data, device="cpu")
+    assert list(scores) == ["directions", "mean", "signatures"]
+    assert list(scores["directions"]) == ["eng-lug", "eng-ach", "lug-eng", "ach-eng"]
+    for direction, result in scores["directions"].items():
+        source, target = direction.split("-")
+        rows = [row for row in ROWS if row[source] and row[target]]
+        outputs = [r["translation_text"] for r in translate([row[source] for row in rows], tgt_lang=target)]
+        references = [[row[target] for row in rows]]
+        bleu, chrf = sacrebleu.corpus_bleu(outputs, references), sacrebleu.corpus_chrf(outputs, references)
+        assert result == pytest.approx({"bleu": bleu.score, "chrf": chrf.score, "sentences": len(rows)})
+    assert scores["mean"]["chrf"] == pytest.approx(sum(r["chrf"] for r in scores["directions"].values()) / 4)
+    assert "case:mixed" in scores["signatures"]["bleu"] and "nc:6" in scores["signatures"]["chrf"]
+
+
+def test_directions_and_rows_can_be_chosen(data):
+    assert list(evaluate(data, src_lang="Acholi")["directions"]) == ["ach-eng"]
+    whole = evaluate(data / "dev.jsonl", split="all", tgt_lang="lug")["directions"]
+    assert {name: result["sentences"] for name, result in whole.items()} == {"eng-lug": 3}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"split": "test"}, "no 'test' split.*dev"),
+        ({"tgt_lang": "fra"}, "no language 'fra'"),
+        ({"src_lang": "lug", "tgt_lang": "ach"}, "not trained on lug-ach"),
+        ({"tgt_lang": "teo"}, "nothing to score"),
+    ],
+)
+def test_what_cannot_be_scored_is_refused(data, options, message):
+    with pytest.raises(UsageError, match=message):
+        evaluate(data, **options)
+
+
+def test_the_bundled_model_reaches_its_floor_on_salt(salt_folder):
+    mean = evaluate(salt_folder, beams=1)["mean"]
+    assert mean["bleu"] >= 8
+    assert mean["chrf"] >= 33

@@ -1,0 +1,39 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from salt_transformer.data.directions import Direction
+from salt_transformer.training.batching import TokenBatchSampler
+from salt_transformer.training.pairs import PairDataset
+
+
+@given(st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30)), min_size=1), st.integers(1, 200), st.integers(0, 3))
+def test_an_epoch_has_every_pair_once_within_the_budget(lengths, budget, epoch):
+    lengths = np.array(lengths)
+    sampler = TokenBatchSampler(lengths, budget, seed=0)
+    sampler.set_epoch(epoch)
+    batches = list(sampler)
+    assert len(batches) == len(sampler)
+    assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
+    assert all(len(batch) == 1 or len(batch) * lengths[batch].max(0).sum() <= budget for batch in batches)
+
+
+def test_the_order_follows_the_seed_and_the_epoch():
+    def batches(seed, epoch):
+        sampler = TokenBatchSampler(np.full((100, 2), 5), 100, seed)
+        sampler.set_epoch(epoch)
+        return list(sampler)
+
+    assert batches(0, 1) == batches(0, 1)
+    assert batches(1, 1) != batches(0, 1) != batches(0, 2)
+
+
+def test_pairs_are_the_tokenizers_and_unusable_ones_are_counted(tokenizer):
+    table = {"eng": ["Where is", "the rain", "beans " * 30], "lug": ["Oli", " ", "otya"], "ach": ["a", "", ""]}
+    pairs = PairDataset(table, [Direction("eng", "lug"), Direction("ach", "eng")], tokenizer, max_tokens=20)
+    expected = [("Where is", "Oli", "lug"), ("a", "Where is", "eng")]
+    assert (len(pairs), pairs.incomplete, pairs.too_long) == (2, 3, 1)
+    for index, (source, target, language) in enumerate(expected):
+        encoded = tokenizer(source, text_target=target, tgt_lang=language, return_attention_mask=False)
+        assert pairs[index] == encoded.data
+        assert pairs.lengths[index].tolist() == [len(encoded["input_ids"]), len(encoded["labels"])]

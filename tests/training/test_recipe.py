@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import pytest
+import torch
+
+from salt_transformer.data.directions import Direction
+from salt_transformer.model.errors import UsageError
+from salt_transformer.training.defaults import choose_recipe
+from salt_transformer.training.recipe import Recipe, read_settings
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("name", ["quick", "cpu", "gpu"])
+def test_the_shipped_recipes_are_valid(name):
+    assert read_settings(ROOT / "training" / f"{name}.yaml", None, None)["minutes"] > 0
+
+
+def test_the_manual_describes_every_field():
+    manual = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
+    assert [field for field in Recipe.model_fields if f"`{field}`" not in manual] == []
+
+
+def test_options_override_the_file(tmp_path):
+    (tmp_path / "r.yaml").write_bytes("steps: 9\r\nseed: 1\r\nlearning_rate: 3e-4\r\n".encode("utf-8-sig"))
+    assert read_settings(tmp_path / "r.yaml", 2, 7) == {"minutes": 2, "seed": 7, "learning_rate": 0.0003}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("drop_out: 0.1", "did you mean 'dropout'"),
+        ("dropout: 2", "dropout is 2.*less than 1"),
+        ("steps: yes", "steps is True"),
+        ("minutes: .inf", "finite"),
+        ("minutes: 1\nsteps: 1", "not both"),
+        ("minutes: 1\nminutes: 2", "'minutes' twice"),
+        ("d_model: 30", "multiple of attention_heads"),
+        ("directions: eng-lug", "a list such as"),
+        ("- minutes", "a field in each line"),
+        ("minutes: [", "not valid YAML"),
+    ],
+)
+def test_a_bad_recipe_is_refused_with_its_cause(tmp_path, text, message):
+    (tmp_path / "r.yaml").write_text(text)
+    with pytest.raises(UsageError, match=message):
+        read_settings(tmp_path / "r.yaml", None, None)
+
+
+def choose(rows=24_000, device="cpu", **settings):
+    table = {language: ["one two three four five six seven eight nine ten"] * rows for language in "abcdef"}
+    directions = [Direction(*pair) for other in "bcdef" for pair in (("a", other), (other, "a"))]
+    return choose_recipe(settings, table, directions, torch.device(device))
+
+
+def test_the_default_fits_the_budget_the_device_and_the_corpus():
+    assert choose().minutes == 15
+    assert choose(minutes=2).d_model < choose(minutes=90).d_model
+    assert choose(device="cuda").batch_tokens > choose().batch_tokens
+    assert choose(rows=100).dropout > choose().dropout
+    assert choose(rows=100).vocab_size < choose().vocab_size
+
+
+def test_the_default_never_overrides_the_user():
+    recipe = choose(rows=100, steps=5, dropout=0.0, d_model=20)
+    assert (recipe.minutes, recipe.steps, recipe.dropout, recipe.d_model) == (None, 5, 0.0, 20)
