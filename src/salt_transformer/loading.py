@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
 
 from .hardware import choose_device
@@ -12,16 +13,17 @@ from .model.pipeline_salt import SaltTranslationPipeline
 from .model.tokenization_salt import SaltTokenizer
 
 BUNDLED_MODEL = str(Path(__file__).parent / "pretrained")
+_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
 def load_translator(model: str | Path = "bundled", device: str | None = None) -> SaltTranslationPipeline:
     """`model` is a folder, a Hub id or `bundled`."""
     chosen = choose_device(device)
-    name = BUNDLED_MODEL if model == "bundled" else str(model)
-    path = Path(name)
+    path = Path(BUNDLED_MODEL if model == "bundled" else model).expanduser()
+    name = path.as_posix()
     remedy = "Give the output folder of a finished `train`, a Hub id such as owner/name, or `bundled`."
-    if path.exists() and not (path / "config.json").is_file():
-        raise UsageError(f"{name} holds no model: it has no config.json. {remedy}")
+    if path.exists() and (missing := [file for file in _FILES if not (path / file).is_file()]):
+        raise UsageError(f"{name} does not hold a whole model: it has no {', '.join(missing)}. {remedy}")
     if not path.exists() and (name.count("/") != 1 or Path(path.parts[0]).exists()):
         raise UsageError(f"There is no model folder {name}. {remedy}")
     try:
@@ -31,6 +33,6 @@ def load_translator(model: str | Path = "bundled", device: str | None = None) ->
         tokenizer = SaltTokenizer.from_pretrained(name)
     except UsageError:
         raise
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError, StrictDataclassError) as error:
         raise UsageError(f"Could not open the model {name}: {str(error).splitlines()[0]} {remedy}") from error
     return SaltTranslationPipeline(model=network, tokenizer=tokenizer, device=chosen)

@@ -73,7 +73,8 @@ def test_a_mistake_exits_with_2_and_changes_nothing(command, write_jsonl, tmp_pa
     monkeypatch.chdir(tmp_path)
     write_jsonl([{"eng": "Thanks", "lug": "Weebale"}])
     write_jsonl(["mine"], "mine/notes.txt")
-    write_jsonl([{"model_type": "bert"}], "bert/config.json")
+    for name in ("config", "tokenizer", "tokenizer_config"):
+        write_jsonl([{"model_type": "bert"}], f"bert/{name}.json")
     (tmp_path / "word.docx").write_bytes(b"PK\x03\x04\x00\xff")
     (tmp_path / "typo.yaml").write_text("minuets: 1")
 

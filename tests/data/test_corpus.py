@@ -18,7 +18,14 @@ LAYOUTS = {
     "names": lambda eng, lug: {"English": eng, "Luganda": lug},
     "hub": lambda eng, lug: {"id": 1, "eng_source_text": eng, "eng_target_text": "Rewritten.", "lug_text": lug},
     "translation": lambda eng, lug: {"translation": {"en": eng, "lg": lug}},
-    "spreadsheet": lambda eng, lug: {"No": "1", "eng_Latn": eng, " LUGANDA ": lug, "label": "x", "notes": ["y"]},
+    "spreadsheet": lambda eng, lug: {
+        "No": "1",
+        "eng_Latn": eng,
+        " LUGANDA ": lug,
+        "label": "x",
+        "dur": 1.5,
+        "notes": ["y"],
+    },
 }
 
 
@@ -54,6 +61,19 @@ def test_languages_name_columns_in_order_and_select_named_ones(write_jsonl):
         load_corpus(named, "eng,lug")
 
 
+def test_a_spare_column_is_not_taken_for_a_missing_language(write_jsonl):
+    with pytest.raises(UsageError, match="which columns are swa"):
+        load_corpus(write_jsonl([LAYOUTS["hub"](*PAIRS[0])]), "eng,swa")
+
+
+def test_every_split_reads_a_header_as_the_same_language(write_jsonl):
+    write_jsonl([{"src": "Yes", "tgt": "Yee"}], "train.jsonl")
+    folder = write_jsonl([{"tgt": "Nedda", "src": "No"}], "dev.jsonl").parent
+    assert load_corpus(folder, "eng,lug")["dev"][0] == {"eng": "No", "lug": "Nedda"}
+    with pytest.raises(UsageError, match="dev split .* has none of eng, lug"):
+        load_corpus(write_jsonl([{"eng": "Yes", "lug": "Yee"}], "train.jsonl").parent)
+
+
 def test_a_script_is_kept_only_where_it_separates_columns(write_jsonl):
     path = write_jsonl([{"eng_Latn": "Yes", "srp_Latn": "Da", "sr-Cyrl": "Да"}])
     assert load_corpus(path)["dev"].column_names == ["eng", "srp_Latn", "srp_Cyrl"]
@@ -78,7 +98,7 @@ def test_sources_are_merged(write_jsonl):
         ('{"eng": "é", "lug": "b"}'.encode("cp1252"), "UTF-8"),
         ('{"eng": "a", "lug": "b"}'.encode("utf-16"), "UTF-8"),
         (b'{"eng": ["a"], "lug": "b"}', "line 1: 'eng' holds a list"),
-        (b'{"eng": "\\ud83c", "lug": "b"}', "half of a character"),
+        (b'{"eng": "a\\ud83c", "lug": "b"}', "half of a character"),
         (b'{"eng": "a", "English": "c", "lug": "b"}', "second text in eng"),
         (b'{"eng": "a"}', "two or more language columns"),
     ],

@@ -14,6 +14,11 @@ def test_dev_is_a_twentieth_and_depends_only_on_the_text(write_jsonl, reversed_r
     assert dev_rows(write_jsonl(rows[:1000])) == dev & {row["qaa"] for row in rows[:1000]}
 
 
+def test_choosing_languages_does_not_move_rows_into_dev(write_jsonl, reversed_rows):
+    path = write_jsonl(row | {"eng": f"Row {n}"} for n, row in enumerate(reversed_rows(300)))
+    assert set(load_corpus(path, "qaa,qab")["dev"]["qaa"]) == dev_rows(path)
+
+
 def test_dev_has_at_least_one_row_and_at_most_500(write_jsonl, reversed_rows):
     assert len(dev_rows(write_jsonl(reversed_rows(2)))) == 1
     assert len(dev_rows(write_jsonl({"qaa": f"a {n}", "qab": f"b {n}"} for n in range(12_000)))) == 500

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salt_transformer.model.segmentation import segment
+from salt_transformer.model.segmentation import is_all_capitals, segment
 
 
 def sentences(text, fits=lambda _: True):
@@ -39,3 +39,8 @@ def test_pieces_fit_hold_no_line_end_and_join_to_the_text(text, limit):
     pieces = segment(text, lambda part: len(part) <= limit)
     assert "".join(piece.text for piece in pieces) == text
     assert all(len(piece.text) <= limit and len(piece.text.splitlines()) == 1 for piece in pieces if piece.translate)
+
+
+def test_an_acronym_is_not_a_heading():
+    texts = ["WHERE IS IT?", "I", "The UN met.", "我在UN工作。"]
+    assert [is_all_capitals(text) for text in texts] == [True, False, False, False]

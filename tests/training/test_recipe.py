@@ -64,3 +64,8 @@ def test_the_default_fits_the_budget_the_device_and_the_corpus():
 def test_the_default_never_overrides_the_user():
     recipe = choose(rows=100, steps=5, dropout=0.0, d_model=20)
     assert (recipe.minutes, recipe.steps, recipe.dropout, recipe.d_model) == (None, 5, 0.0, 20)
+
+
+def test_the_fitted_width_suits_the_users_heads(tmp_path):
+    (tmp_path / "r.yaml").write_text("attention_heads: 5")
+    assert choose(**read_settings(tmp_path / "r.yaml", None, None)).d_model % 10 == 0

@@ -10,7 +10,7 @@ from transformers import pipeline
 
 from salt_transformer import evaluate, train
 from salt_transformer.model.errors import UsageError
-from salt_transformer.training import recipe_trainer, trainer
+from salt_transformer.training import recipe_trainer, schedule, trainer
 from salt_transformer.training.folder import RunFolder
 from salt_transformer.training.schedule import Schedule
 
@@ -61,6 +61,7 @@ def test_the_output_is_a_model_folder_that_can_be_made_again(data, write_recipe,
 
 @pytest.mark.parametrize("last_step", [4, 7, 12])
 def test_a_resumed_run_equals_an_unbroken_one(data, write_recipe, tmp_path, monkeypatch, last_step):
+    monkeypatch.setattr(schedule, "SCORING_STEPS", 4)  # so that the run also resumes with scores behind it
     recipe = write_recipe(steps=12, dropout=0.1, batch_tokens=800, checkpoint_minutes=1e-9)
     train(data, tmp_path / "unbroken", recipe=recipe, device="cpu")
 
@@ -111,6 +112,11 @@ def test_bf16_is_used_only_where_native(data, write_recipe, tmp_path, monkeypatc
     record = train(data, tmp_path / "run", recipe=write_recipe(precision=precision), device="cpu")
     assert record["precision"] == used
     assert all(w.dtype == torch.float32 and w.isfinite().all() for w in weights(tmp_path / "run").values())
+
+
+def test_a_run_that_diverges_says_so(data, write_recipe, tmp_path):
+    with pytest.raises(UsageError, match="Lower the recipe's learning rates"):
+        train(data, tmp_path / "run", recipe=write_recipe(learning_rate=1e30), device="cpu")
 
 
 def test_a_finished_run_is_left_alone(data, write_jsonl, write_recipe, reversed_rows, tmp_path):

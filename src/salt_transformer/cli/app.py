@@ -50,6 +50,7 @@ def translate(
     """Translate text, keeping its layout."""
     if text and input_file:
         raise UsageError("Give TEXT or --input, not both.")
+    input_file, output = (path and path.expanduser() for path in (input_file, output))
     if output:
         files.check_new(output)
     translator = load_translator(model, device)
@@ -73,9 +74,13 @@ def train(
     device: Device = None,
 ) -> None:
     """Train a translator from scratch. Run the same command again to resume."""
-    record = salt_transformer.train(
-        data, output, recipe=recipe, minutes=minutes, seed=seed, languages=languages, device=device
-    )
+    try:
+        record = salt_transformer.train(
+            data, output, recipe=recipe, minutes=minutes, seed=seed, languages=languages, device=device
+        )
+    except KeyboardInterrupt:
+        print("\nStopped. Run the same command to carry on from the last checkpoint.", file=sys.stderr)
+        raise
     console.print_run(record, output)
 
 
@@ -104,7 +109,7 @@ def evaluate(
 def main() -> None:
     console.set_up()
     try:
-        app(prog_name="salt-transformer")
+        app(prog_name="salt-transformer", windows_expand_args=False)  # or a `*` in TEXT becomes a list of files
     except UsageError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -1,41 +1,80 @@
 """Find the language columns of a table, whatever file it came from."""
 
+import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..model.errors import UsageError
 from .languages import drop_needless_scripts, find_language, without_script
 
+logger = logging.getLogger(__name__)
+
 Table = dict[str, list[str]]  # a column of cells for each language; "" where there is no translation
 Record = tuple[str, Mapping[str, Any]]  # where a row is, for messages, and its cells by header
+Columns = dict[str, str]  # the language of each header that has one
 
 _NESTED_UNDER = ("text", "translation")
 _SUFFIX = re.compile(r"[ _-](?:source[ _-])?text$")  # the Hub's SALT has lug_text and eng_source_text
+_IDENTIFIER = re.compile(r"(?i)(?:.*[ _-])?(?:id|no)")
 # Everyday headers that are also some language's code or name. They count only when the user asks for that language.
 _EVERYDAY = re.compile(
-    r"(?i)(?:id|no|nr|sn|to|src|tgt|trg|idx|key|ref|row|num|seq|uid|sid|tag|url|doc|set|cat|len|age|sex"
-    r"|tts|asr|wav|txt|raw|mt|ts|pos|qty|day|male|label)(?:[ _-].*)?|.*[ _-](?:id|no)"
+    r"(?i)(?:id|no|nr|sn|to|is|src|tgt|trg|idx|key|ref|row|num|seq|uid|sid|pid|tag|url|doc|set|cat|age|sex|tts|asr"
+    r"|wav|txt|raw|mt|ts|pos|spk|seg|org|loc|ver|new|old|end|day|male|label)(?:[ _-].*)?"
 )
 
 
-def to_table(records: Iterable[Record], source: str, languages: Sequence[str] | None) -> Table:
-    """Keep the columns that are languages, with their text as it was typed."""
-    rows = [(place, _flatten(cells)) for place, cells in records]
-    if not rows:
-        raise UsageError(f"{source} has no rows. Give a file with a sentence and its translations in each row.")
-    headers = list(dict.fromkeys(header for _, cells in rows for header in cells))
-    if languages is None:
-        columns = _recognise(headers)
-    else:
-        with_words = [header for header in headers if any(_has_words(cells.get(header)) for _, cells in rows)]
-        columns = _assign(headers, with_words, languages, source)
-    if len(set(columns.values())) < 2:
-        raise UsageError(
-            f"{source} needs two or more language columns, and its headers are: {', '.join(headers[:20])}. "
-            "Name the columns by language (English, lug), or give their languages in order with --languages."
-        )
+def flatten(record: Record) -> Record:
+    place, cells = record
+    return place, next((cells[key] for key in _NESTED_UNDER if isinstance(cells.get(key), Mapping)), cells)
 
+
+def named_columns(rows: Sequence[Record]) -> Columns:
+    """The columns whose headers name a language, but for those that hold only numbers or yes and no."""
+    found = {}
+    for header in _headers(rows):
+        everyday = _EVERYDAY.fullmatch(header.strip()) or _IDENTIFIER.fullmatch(header.strip())
+        if not everyday and (code := _language_of(header)) and not _holds_only_figures(rows, header):
+            found[header] = code
+    return dict(zip(found, drop_needless_scripts(list(found.values())), strict=True))
+
+
+def choose_columns(rows: Sequence[Record], languages: Sequence[str] | None, source: str) -> Columns:
+    """Match `languages` to the headers that name them, and the rest, in order, to the other columns of words."""
+    named, headers = named_columns(rows), _headers(rows)
+    listing = f"Its headers are: {', '.join(headers[:20])}."
+    if languages is None:
+        if len(set(named.values())) < 2:
+            raise UsageError(
+                f"{source} needs two or more language columns with words in them. {listing} "
+                "Name the columns by language (English, lug), or give their languages in order with --languages."
+            )
+        return named
+
+    columns, spare = {}, []
+    for header in headers:
+        if header not in named and not any(_has_words(cells.get(header)) for _, cells in rows):
+            continue
+        code = _language_of(header) or ""
+        if match := next((form for form in (code, without_script(code)) if form in languages), None):
+            columns[header] = match
+        elif header not in named and not _IDENTIFIER.fullmatch(header.strip()):
+            spare.append(header)
+    if missing := [language for language in languages if language not in columns.values()]:
+        # Where the headers do name languages, another column of words is more likely a note than a translation.
+        if len(spare) != len(missing) or len(named) > 1:
+            raise UsageError(
+                f"{source}: could not tell which columns are {', '.join(missing)}. {listing} "
+                "Name those columns by language, or correct --languages."
+            )
+        for header, language in zip(spare, missing, strict=True):
+            logger.warning("Reading '%s' as %s.", header, language)
+            columns[header] = language
+    return {header: columns[header] for header in headers if header in columns}
+
+
+def to_table(rows: Sequence[Record], columns: Columns) -> Table:
+    """The text of `columns`, as it was typed. Rows that have none are left out."""
     table: Table = {language: [] for language in columns.values()}
     for place, cells in rows:
         row: dict[str, str] = {}
@@ -49,12 +88,21 @@ def to_table(records: Iterable[Record], source: str, languages: Sequence[str] | 
     return table
 
 
-def _flatten(cells: Mapping[str, Any]) -> Mapping[str, Any]:
-    return next((cells[key] for key in _NESTED_UNDER if isinstance(cells.get(key), Mapping)), cells)
+def _headers(rows: Sequence[Record]) -> list[str]:
+    return list(dict.fromkeys(header for _, cells in rows for header in cells))
+
+
+def _language_of(header: str) -> str | None:
+    return find_language(_SUFFIX.sub("", header.strip().casefold()))
 
 
 def _has_words(cell: Any) -> bool:
     return isinstance(cell, str) and any(map(str.isalpha, cell))
+
+
+def _holds_only_figures(rows: Sequence[Record], header: str) -> bool:
+    filled = [cell for _, cells in rows if (cell := cells.get(header)) not in (None, "")]
+    return bool(filled) and all(isinstance(cell, (str, int, float)) and not _has_words(cell) for cell in filled)
 
 
 def _text(cell: Any, header: str, place: str) -> str:
@@ -64,34 +112,3 @@ def _text(cell: Any, header: str, place: str) -> str:
         return (cell or "").encode().decode()
     except UnicodeEncodeError as error:
         raise UsageError(f"{place}: '{header}' holds half of a character (a lone surrogate). Retype it.") from error
-
-
-def _language_of(header: str) -> str | None:
-    return find_language(_SUFFIX.sub("", header.strip().casefold()))
-
-
-def _recognise(headers: Sequence[str]) -> dict[str, str]:
-    found = {h: code for h in headers if not _EVERYDAY.fullmatch(h.strip()) and (code := _language_of(h))}
-    return dict(zip(found, drop_needless_scripts(list(found.values())), strict=True))
-
-
-def _assign(headers: Sequence[str], with_words: Sequence[str], languages: Sequence[str], source: str) -> dict[str, str]:
-    """Match `languages` to the headers that name them, and the rest, in order, to the other columns of words."""
-    columns = {}
-    recognised = _recognise(headers)
-    for header in headers:
-        code = _language_of(header) if header in recognised or header in with_words else None
-        if code and (match := next((c for c in (code, without_script(code)) if c in languages), None)):
-            columns[header] = match
-    missing = [language for language in languages if language not in columns.values()]
-    if not missing:
-        return columns
-    spare = [h for h in with_words if h not in columns and h not in recognised]
-    spare = [header for header in spare if not re.search(r"(?i)(?:^|[ _-])id$", header)]
-    if len(spare) != len(missing):
-        raise UsageError(
-            f"{source}: could not tell which columns are {', '.join(missing)}. Its headers are: "
-            f"{', '.join(headers[:20])}. Name those columns by language, or correct --languages."
-        )
-    columns |= dict(zip(spare, missing, strict=True))
-    return dict(sorted(columns.items(), key=lambda column: languages.index(column[1])))

@@ -6,7 +6,7 @@ from pathlib import Path
 from datasets import Dataset, DatasetDict, Features, Value
 
 from ..model.errors import UsageError
-from .columns import Table, to_table
+from .columns import Table, choose_columns, flatten, named_columns, to_table
 from .languages import parse_languages
 from .sources import read_source
 from .splits import hold_out_dev
@@ -45,13 +45,20 @@ def load_corpora(sources: Source | Sequence[Source], languages: Languages | None
 
 def _read(source: Source, languages: Languages | None) -> dict[str, Table]:
     codes = None if languages is None else parse_languages(languages)
-    tables = {
-        split: to_table(records, str(source) if split == "train" else f"The {split} split of {source}", codes)
-        for split, records in read_source(source).items()
-    }
-    if "dev" not in tables and "train" in tables:
-        tables["train"], tables["dev"] = hold_out_dev(tables["train"])
-    return tables
+    splits = {split: list(map(flatten, records)) for split, records in read_source(source).items()}
+    if empty := [split for split, rows in splits.items() if not rows]:
+        name = source if len(splits) == 1 else f"The {empty[0]} split of {source}"
+        raise UsageError(f"{name} has no rows. Give a file with a sentence and its translations in each row.")
+    # One choice for all the splits, or a file with its keys in another order would swap the languages.
+    rows = [row for split in ("train", "dev", "test") for row in splits.get(split, [])]
+    columns = choose_columns(rows, codes, str(source))
+    for split, records in splits.items():
+        if not any(header in cells for _, cells in records for header in columns):
+            raise UsageError(f"The {split} split of {source} has none of {', '.join(columns)}. Rename its columns.")
+    if "dev" not in splits and "train" in splits:
+        # Every language counts, so that choosing among them does not move a training row into dev.
+        splits["train"], splits["dev"] = hold_out_dev(splits["train"], list(named_columns(rows) | columns))
+    return {split: to_table(records, columns) for split, records in splits.items()}
 
 
 def _merge(sources: Sequence[dict[str, Table]]) -> DatasetDict:

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import unicodedata
+from collections.abc import Sequence
 
 import regex
 from datasets import DatasetDict
 
-from .columns import Table
+from .columns import Record
 
 DEV_SHARE = 0.05
 DEV_MOST = 500
@@ -19,23 +20,18 @@ def sentence_key(text: str) -> str:
     return _NOT_WORDS.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
-def hold_out_dev(table: Table) -> tuple[Table, Table]:
+def hold_out_dev(rows: Sequence[Record], headers: Sequence[str]) -> tuple[list[Record], list[Record]]:
     """Split into train and dev by a hash of each row's text, so that the order of the rows does not matter."""
     hashes = []
-    for row in zip(*table.values(), strict=True):
-        keys = sorted(filter(None, map(sentence_key, row)))
+    for _, cells in rows:
+        texts = (text for header in headers if isinstance(text := cells.get(header), str))
+        keys = sorted(filter(None, map(sentence_key, texts)))
         digest = hashlib.sha256("\n".join(keys).encode()).digest()
         hashes.append(int.from_bytes(digest[:8], "big") / 2**64 if len(keys) > 1 else 1.0)  # dev needs a pair
     lowest = sorted(set(hashes) - {1.0})[:DEV_MOST]
     chosen = {value for value in lowest if value < DEV_SHARE} or set(lowest[:1])
-
-    def part(dev: bool) -> Table:
-        return {
-            language: [cell for cell, value in zip(column, hashes, strict=True) if (value in chosen) == dev]
-            for language, column in table.items()
-        }
-
-    return part(dev=False), part(dev=True)
+    train = [row for row, value in zip(rows, hashes, strict=True) if value not in chosen]
+    return train, [row for row, value in zip(rows, hashes, strict=True) if value in chosen]
 
 
 def drop_overlap(corpus: DatasetDict) -> tuple[DatasetDict, int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..data.directions import Direction
@@ -17,12 +18,12 @@ def score(translator: SaltTranslationPipeline, pairs: PairsByDirection, **option
     targets = [direction.target for direction in pairs for _ in pairs[direction]]
     outputs = iter(translator(sources, tgt_lang=targets, **options))
 
-    metric = TranslationMetric(keep_in_memory=True)
     directions = {}
-    for direction, rows in pairs.items():
-        result = metric.compute(
-            predictions=[next(outputs)["translation_text"] for _ in rows], references=[target for _, target in rows]
-        )
-        directions[str(direction)] = {"bleu": result["bleu"], "chrf": result["chrf"], "sentences": len(rows)}
+    with TemporaryDirectory() as cache:  # a metric makes its folder even when it works in memory
+        metric = TranslationMetric(keep_in_memory=True, cache_dir=cache)
+        for direction, rows in pairs.items():
+            predictions = [next(outputs)["translation_text"] for _ in rows]
+            result = metric.compute(predictions=predictions, references=[target for _, target in rows])
+            directions[str(direction)] = {"bleu": result["bleu"], "chrf": result["chrf"], "sentences": len(rows)}
     mean = {name: fmean(scores[name] for scores in directions.values()) for name in ("bleu", "chrf")}
     return {"directions": directions, "mean": mean, "signatures": result["signatures"]}

@@ -52,8 +52,9 @@ class SaltTranslationPipeline(Pipeline):
         """
         texts = [inputs] if isinstance(inputs, str) else list(inputs)
         languages, generation, _ = self._sanitize_parameters(**kwargs)
-        defaults = {"batch_size": self._batch_size or BATCH_SIZE, **self._forward_params}
-        return self.run_single(texts, {**self._preprocess_params, **languages}, {**defaults, **generation}, {})
+        generation = {**self._forward_params, **generation}
+        generation["batch_size"] = max(1, generation.get("batch_size") or self._batch_size or BATCH_SIZE)
+        return self.run_single(texts, {**self._preprocess_params, **languages}, generation, {})
 
     def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
         languages: dict[str, Any] = {name: kwargs.pop(name) for name in ("src_lang", "tgt_lang") if name in kwargs}

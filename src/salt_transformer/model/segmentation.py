@@ -75,8 +75,8 @@ def _best_break(sentence: str) -> tuple[int, int]:
 
 
 def is_all_capitals(sentence: str) -> bool:
-    """True for a heading such as "WHERE IS THE CLINIC", and false for "I"."""
-    return sentence.isupper() and sum(map(str.isupper, sentence)) > 1
+    """True for a heading such as "WHERE IS THE CLINIC", and false for "I" or an acronym among letters with no case."""
+    return sentence.isupper() and sum(map(str.isupper, sentence)) > 1 and not regex.search(r"\p{Lo}", sentence)
 
 
 def sentence_case(sentence: str) -> str:

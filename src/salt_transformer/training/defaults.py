@@ -40,12 +40,13 @@ def choose_recipe(
     epochs = effort * CHARACTERS_A_MINUTE / epoch
     useful_effort = effort * min(1, 40 / epochs)  # a larger model only memorises a small corpus sooner
 
-    chosen = {
+    chosen: dict[str, Any] = {
         **dict(zip(_FIELDS, _look_up(_SIZE_BY_EFFORT, useful_effort), strict=True)),
         "vocab_size": _look_up(_VOCABULARY_BY_CHARACTERS, characters),
         "dropout": _look_up(_DROPOUT_BY_EPOCHS, epochs),
         "batch_tokens": 12_000 if device.type == "cuda" and epoch > 2_500_000 else 3000,
     }
+    chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
     return validate(chosen | settings, "the recipe")
 
 

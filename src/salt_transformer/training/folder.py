@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import torch
 import yaml
 from transformers import TrainerState
 
@@ -15,7 +16,7 @@ from ..model.errors import UsageError
 from .recipe import Recipe, validate
 
 RECORD = "training_run.json"
-_LIBRARIES = ("torch", "transformers", "tokenizers", "datasets", "evaluate", "accelerate", "sacrebleu")
+_LIBRARIES = ("transformers", "tokenizers", "datasets", "evaluate", "accelerate", "sacrebleu")
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", f"{RECORD}.part"}
 
 
@@ -61,7 +62,7 @@ class RunFolder:
 
     def begin(self, recipe: Recipe, **facts: Any) -> None:
         versions = {"salt_transformer": __version__, "python": platform.python_version()}
-        versions |= {name: version(name) for name in _LIBRARIES}
+        versions |= {name: version(name) for name in _LIBRARIES} | {"torch": str(torch.__version__)}  # with its build
         fields = recipe.model_dump(exclude_none=True)
         try:
             self.path.mkdir(parents=True, exist_ok=True)

@@ -57,7 +57,7 @@ class Recipe(BaseModel):
     def _fields_agree(self) -> "Recipe":
         if self.minutes is not None and self.steps is not None:
             raise ValueError("give minutes or steps, not both")
-        if self.d_model % self.attention_heads or self.d_model % 2:
+        if "d_model" in self.model_fields_set and (self.d_model % self.attention_heads or self.d_model % 2):
             raise ValueError(
                 f"d_model ({self.d_model}) must be even, and a multiple of attention_heads ({self.attention_heads})"
             )
@@ -90,7 +90,7 @@ def read_settings(path: str | Path | None, minutes: float | None, seed: int | No
     """The fields that the user chose: those of the recipe file, and the options over them."""
     fields = {}
     if path is not None:
-        fields = validate(_read_yaml(Path(path)), f"the recipe {path}").model_dump(exclude_unset=True)
+        fields = validate(_read_yaml(Path(path).expanduser()), f"the recipe {path}").model_dump(exclude_unset=True)
     if minutes is not None:
         fields |= {"minutes": minutes, "steps": None}
     if seed is not None:
@@ -104,7 +104,7 @@ def _read_yaml(path: Path) -> dict[str, Any]:
         fields, document = yaml.safe_load(text), yaml.compose(text, yaml.SafeLoader)
     except OSError as error:
         raise UsageError(f"Could not read the recipe {path}: {error.strerror}. Give a YAML file.") from error
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise UsageError(f"The recipe {path} is not valid YAML. Correct it: {error}") from error
     if fields is None:
         return {}

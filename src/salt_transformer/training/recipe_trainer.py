@@ -1,5 +1,6 @@
 """`SaltTrainer`, set up from a recipe."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from transformers import PrinterCallback, Seq2SeqTrainingArguments
 
 from ..evaluation.scores import PairsByDirection, score
 from ..hardware import has_native_bf16, keep_freed_memory
+from ..model.errors import UsageError
 from ..model.modeling_salt import SaltForConditionalGeneration
 from ..model.pipeline_salt import SaltTranslationPipeline
 from ..model.tokenization_salt import SaltTokenizer
@@ -48,6 +50,7 @@ class RecipeTrainer(SaltTrainer):
             weight_decay=recipe.weight_decay,
             label_smoothing_factor=recipe.label_smoothing,
             logging_steps=NEVER,
+            logging_nan_inf_filter=False,
             save_steps=NEVER,
             save_total_limit=3,
             metric_for_best_model="chrf",
@@ -73,10 +76,18 @@ class RecipeTrainer(SaltTrainer):
 
     def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> torch.optim.lr_scheduler.LRScheduler:
         # A plain function, so that the scheduler does not try to save the schedule's attributes as its own.
-        self.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(
-            optimizer or self.optimizer, lambda step: self.schedule.rate(step)
-        )
+        optimizer = optimizer or self.create_optimizer()
+        self.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: self.schedule.rate(step))
         return self.lr_scheduler
+
+    def log(self, logs: dict[str, float], *args: Any, **kwargs: Any) -> None:
+        if not math.isfinite(logs.get("loss", 0.0)):
+            best = self.state.best_model_checkpoint
+            raise UsageError(
+                f"The loss is no longer a number at step {self.state.global_step}. Lower the recipe's learning rates, "
+                "and train into a new folder." + (f" The best model so far is in {best}." if best else "")
+            )
+        super().log(logs, *args, **kwargs)
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         self.translator.model.eval()

@@ -78,7 +78,7 @@ def train(
         tokenizer = SaltTokenizer.from_pretrained(folder.checkpoint(state.global_step))
         logger.info("Resuming from step %d, after %.1f minutes.", state.global_step, schedule.earlier_seconds / 60)
     else:
-        texts = (cell for column in table.values() for cell in column)
+        texts = [cell for column in table.values() for cell in column]
         tokenizer = train_tokenizer(texts, list(table), resolved.vocab_size)
     pairs = PairDataset(table, directions, tokenizer, resolved.max_tokens)
     if not len(pairs):

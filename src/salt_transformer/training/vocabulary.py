@@ -1,7 +1,9 @@
 """Learn one subword vocabulary for all of a corpus's languages."""
 
 import json
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
@@ -12,15 +14,17 @@ _MASK = "[MASK]"
 _BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 
 
-def train_tokenizer(texts: Iterable[str], languages: Sequence[str], vocab_size: int) -> SaltTokenizer:
+def train_tokenizer(texts: Sequence[str], languages: Sequence[str], vocab_size: int) -> SaltTokenizer:
     """BPE of at most `vocab_size` tokens. A character outside the vocabulary is spelt in bytes, so none is unknown."""
     tags = [language_tag(language) for language in languages]
     reserved = [*_CONTROL, _MASK, *tags, *_BYTES]
+    most_characters = max(vocab_size - len(reserved), 2) * 3 // 4  # a script of thousands leaves room for merges
     trainer = trainers.BpeTrainer(
         vocab_size=vocab_size,
         special_tokens=reserved,
         min_frequency=2,
-        limit_alphabet=max(vocab_size - len(reserved), 2) * 3 // 4,  # a script of thousands leaves room for merges
+        limit_alphabet=most_characters,
+        initial_alphabet=_commonest_characters(texts, most_characters),
         show_progress=False,
     )
     learner = _with_text_rules(models.BPE())
@@ -41,6 +45,14 @@ def train_tokenizer(texts: Iterable[str], languages: Sequence[str], vocab_size: 
         extra_special_tokens=tags,
         model_max_length=512,
     )
+
+
+def _commonest_characters(texts: Sequence[str], most: int) -> list[str]:
+    """Which to keep, if they do not all fit. Left to itself, the trainer breaks ties differently each time."""
+    counts = Counter(unicodedata.normalize("NFC", "".join(texts)))
+    if len(counts) < most:
+        return []
+    return ["▁", *sorted(counts, key=lambda character: (-counts[character], character))[: most - 1]]
 
 
 def _with_text_rules(model: models.Model) -> Tokenizer:

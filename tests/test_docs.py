@@ -1,0 +1,53 @@
+"""The examples in the README and the manual run, on a tiny corpus and with a tiny budget."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+def hurried(example):
+    return re.sub(r"(minutes[ =])\d+", r"\g<1>0.01", example)
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch, write_jsonl, reversed_rows):
+    rows = [{"eng": row["qaa"], "lug": row["qab"]} for row in reversed_rows(40)]
+    write_jsonl(rows, "mine.jsonl")
+    write_jsonl(rows, "copy/train.jsonl")
+    (tmp_path / "letter.txt").write_text("Dear friend,\n\nRain fell.\n")
+    monkeypatch.setenv("SALT_DATA_DIR", str(tmp_path / "copy"))
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_readmes_commands_run(workspace, command):
+    lines = re.findall(r"salt-transformer (.*)", "".join(blocks("README.md", "sh")))
+    assert {line.split()[0] for line in lines} == {"translate", "train", "evaluate"}
+    for line in lines:
+        assert command(*shlex.split(hurried(line), comments=True))[0] == 0, line
+
+
+def test_the_readme_shows_real_output(command):
+    examples = re.findall(r"\$ salt-transformer (.*)\n([^$]*)", "".join(blocks("README.md", "console")))
+    assert examples
+    for line, shown in examples:
+        assert command(*shlex.split(line))[1] == shown
+
+
+@pytest.mark.parametrize("page", ["README.md", "model_card.md", "docs/python.md"])
+def test_python_examples_run(workspace, page):
+    names = {}
+    exec(hurried("\n".join(blocks(page, "python"))), names)
+    assert names["translate"].task == "translation"
+
+
+def test_ci_runs_the_readmes_test_command():
+    [line] = [line for line in "".join(blocks("README.md", "sh")).splitlines() if line.endswith("pytest")]
+    assert line in (ROOT / ".ci" / "run").read_text()
