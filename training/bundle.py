@@ -1,5 +1,6 @@
 """Make a finished run the bundled model: python training/bundle.py RUN"""
 
+import json
 import shutil
 import sys
 from pathlib import Path
@@ -10,10 +11,16 @@ PRETRAINED = Path(__file__).parents[1] / "src" / "salt_transformer" / "pretraine
 
 
 def bundle(run: Path) -> None:
-    """Halve the weights' size. The config still says float32, so that is how they load."""
+    # The config still says float32, so that is how these load.
     weights = {name: tensor.half() for name, tensor in load_file(run / "model.safetensors").items()}
-    shutil.copytree(run, PRETRAINED, dirs_exist_ok=True)
+    shutil.copytree(run, PRETRAINED, ignore=shutil.ignore_patterns("*.py"), dirs_exist_ok=True)
     save_file(weights, PRETRAINED / "model.safetensors", metadata={"format": "pt"})
+
+    # The package is this model's code, so the folder holds no copy and points to none.
+    for path in (PRETRAINED / "config.json", PRETRAINED / "tokenizer_config.json"):
+        fields = json.loads(path.read_bytes())
+        kept = {name: value for name, value in fields.items() if name not in ("auto_map", "custom_pipelines")}
+        path.write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -93,8 +93,9 @@ def test_sources_are_merged(write_jsonl):
     [
         (b"", "no rows"),
         (b'{"eng": "a", "lug": "b"}\n{"eng": "a", "lug": \n', "line 2 is not JSON"),
-        (b'["a", "b"]', "line 1 is not a JSON object"),
-        (b"[" * 100_000, "nested too deeply"),
+        (b'"a"', "line 1 is not a JSON object"),
+        (b'[{"eng": "a", "lug": "b"}]', "line 1 starts a JSON list"),
+        (b'{"a":' * 100_000, "nested too deeply"),
         ('{"eng": "é", "lug": "b"}'.encode("cp1252"), "UTF-8"),
         ('{"eng": "a", "lug": "b"}'.encode("utf-16"), "UTF-8"),
         (b'{"eng": ["a"], "lug": "b"}', "line 1: 'eng' holds a list"),

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -6,7 +7,7 @@ from pathlib import Path
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoModel, AutoModelForSeq2SeqLM
+from transformers import AutoModel, AutoModelForSeq2SeqLM, pipeline
 
 from salt_transformer import BUNDLED_MODEL, SaltConfig, SaltModel
 
@@ -28,6 +29,35 @@ def test_a_fresh_process_gets_the_same_logits_and_ties(make_model, batch, tmp_pa
     save_file(batch, tmp_path / "batch")
     subprocess.run([sys.executable, "-c", RELOAD], cwd=tmp_path, check=True)
     torch.testing.assert_close(load_file(tmp_path / "result")["logits"], model(**batch).logits)
+
+
+WITHOUT_THE_PACKAGE = """
+import json
+import sys
+
+sys.modules["salt_transformer"] = None  # importing it now fails
+from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer, pipeline
+
+assert type(AutoModel.from_pretrained("first", trust_remote_code=True)).__name__ == "SaltModel"
+for auto in (AutoModelForSeq2SeqLM, AutoTokenizer):
+    auto.from_pretrained("first", trust_remote_code=True).save_pretrained("second")
+translate = pipeline("translation", model="second", trust_remote_code=True, device="cpu")
+print(json.dumps(translate("Rain fell. We stayed in.", tgt_lang="lug")))
+"""
+
+
+def test_a_saved_folder_works_without_the_package_and_needs_no_trust_with_it(translate, tmp_path):
+    translate.model.save_pretrained(tmp_path / "first")
+    translate.tokenizer.save_pretrained(tmp_path / "first")
+    environment = os.environ | {"HF_MODULES_CACHE": str(tmp_path / "modules")}
+    printed = subprocess.check_output([sys.executable, "-c", WITHOUT_THE_PACKAGE], cwd=tmp_path, env=environment)
+    expected = translate("Rain fell. We stayed in.", tgt_lang="lug")
+    assert json.loads(printed) == expected
+
+    for code in (tmp_path / "second").glob("*.py"):
+        code.write_text("raise RuntimeError('the code in the folder was run')")
+    installed = pipeline("translation", model=str(tmp_path / "second"), device="cpu")
+    assert installed("Rain fell. We stayed in.", tgt_lang="lug") == expected
 
 
 def test_auto_model_loads_the_body_of_a_translator(make_model, tmp_path):

@@ -42,7 +42,7 @@ def test_reversing_is_learnt(write_jsonl, write_recipe, reversed_rows, tmp_path)
 
 def test_the_output_is_a_model_folder_that_can_be_made_again(data, write_recipe, tmp_path):
     record = train(data, tmp_path / "first", recipe=write_recipe(dropout=0.1), seed=3, device="cpu")
-    assert {path.name for path in (tmp_path / "first").iterdir()} == {
+    assert {path.name for path in (tmp_path / "first").iterdir() if path.suffix != ".py"} == {
         *("config.json", "generation_config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"),
         *("recipe.yaml", "training_run.json"),
     }

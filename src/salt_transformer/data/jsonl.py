@@ -25,6 +25,8 @@ def read_jsonl(path: Path) -> Iterator[Record]:
 
 
 def _parse(line: str, place: str) -> Record:
+    if line.lstrip().startswith("["):
+        raise UsageError(f"{place} starts a JSON list. {_EXAMPLE} Remove the brackets and the commas between them.")
     try:
         # NaN is how Python writes a spreadsheet's empty cell.
         cells = json.loads(line, strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)

@@ -1,5 +1,6 @@
 """The sizes of the network, and the languages that it was trained on."""
 
+import copy
 from typing import Any
 
 from huggingface_hub.dataclasses import strict
@@ -8,6 +9,15 @@ from transformers import PreTrainedConfig
 from .errors import UsageError
 
 FORMAT_VERSION = 1
+
+# Where transformers finds our classes among the files of a saved folder, for someone who lacks this package.
+_AUTO_MAP = {
+    "AutoConfig": "configuration_salt.SaltConfig",
+    "AutoModel": "modeling_salt.SaltModel",
+    "AutoModelForSeq2SeqLM": "modeling_salt.SaltForConditionalGeneration",
+}
+_PIPELINE = {"impl": "pipeline_salt.SaltTranslationPipeline", "pt": ["AutoModelForSeq2SeqLM"], "type": "text"}
+TASKS = ("translation", "salt-translation")
 
 
 @strict
@@ -57,7 +67,15 @@ class SaltConfig(PreTrainedConfig):
                 f"This model is in format {self.format_version}, and this release of salt_transformer reads formats "
                 f"up to {FORMAT_VERSION}. Upgrade salt_transformer."
             )
+        if __name__.startswith("salt_transformer."):
+            kwargs.pop("custom_pipelines", None)  # or `pipeline` demands trust_remote_code though ours is registered
         super().__post_init__(**kwargs)
+
+    def to_json_file(self, *args: Any, **kwargs: Any) -> None:
+        saved = copy.copy(self)
+        saved.auto_map = {**_AUTO_MAP, **getattr(self, "auto_map", {})}
+        saved.custom_pipelines = dict.fromkeys(TASKS, _PIPELINE)
+        PreTrainedConfig.to_json_file(saved, *args, **kwargs)
 
     def validate_architecture(self) -> None:
         for heads in (self.encoder_attention_heads, self.decoder_attention_heads):

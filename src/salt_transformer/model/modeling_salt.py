@@ -12,6 +12,7 @@ from transformers.utils.deprecation import deprecate_kwarg
 
 from .attention import OutputProjection
 from .configuration_salt import SaltConfig
+from .pipeline_salt import SaltTranslationPipeline  # noqa: F401  (saving copies the files that this one imports)
 from .stacks import SaltDecoder, SaltEncoder
 
 IGNORED = -100  # a label that takes no part in the loss
