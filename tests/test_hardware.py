@@ -5,11 +5,21 @@ from salt_transformer.hardware import has_native_bf16
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="bf16 on a CPU needs oneDNN")
-@pytest.mark.parametrize("native", [True, False])
-def test_bf16_follows_the_processor(monkeypatch, native):
-    capabilities = dict(torch.cpu.get_capabilities())
-    if "avx512_f" not in capabilities:
+@pytest.mark.parametrize(
+    ("name", "avx512_bf16", "amx_bf16", "native"),
+    [
+        ("AMD EPYC 9B14", True, False, True),
+        ("AMD EPYC 7B13", False, False, False),
+        ("Intel Xeon", True, True, True),
+        ("Intel Xeon", True, False, False),
+        ("Intel Core i5", False, False, False),
+    ],
+)
+def test_bf16_follows_the_processor(monkeypatch, name, avx512_bf16, amx_bf16, native):
+    real = dict(torch.cpu.get_capabilities())
+    if "avx512_f" not in real:
         pytest.skip("not an x86 processor")
-    assert "avx512_bf16" in capabilities
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities | {"avx512_bf16": native})
+    processor = {"cpu_name": name, "avx512_bf16": avx512_bf16, "amx_bf16": amx_bf16}
+    assert processor.keys() <= real.keys()  # torch still uses these names
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: real | processor)
     assert has_native_bf16(torch.device("cpu")) == native

@@ -23,7 +23,9 @@ def has_native_bf16(device: torch.device) -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     if device.type == "cpu":
         capabilities = torch.cpu.get_capabilities()
-        return bool(capabilities.get("avx512_bf16")) and torch.backends.mkldnn.is_available()
+        # Intel's AVX-512 BF16 multiplies at half the rate of its float32, so there only the AMX unit counts.
+        unit = "amx_bf16" if "Intel" in capabilities.get("cpu_name", "") else "avx512_bf16"
+        return bool(capabilities.get(unit)) and torch.backends.mkldnn.is_available()
     return False
 
 
