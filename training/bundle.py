@@ -13,7 +13,8 @@ PRETRAINED = Path(__file__).parents[1] / "src" / "salt_transformer" / "pretraine
 def bundle(run: Path) -> None:
     # The config still says float32, so that is how these load.
     weights = {name: tensor.half() for name, tensor in load_file(run / "model.safetensors").items()}
-    shutil.copytree(run, PRETRAINED, ignore=shutil.ignore_patterns("*.py"), dirs_exist_ok=True)
+    # The wheel gets model_card.md in place of the run's own card.
+    shutil.copytree(run, PRETRAINED, ignore=shutil.ignore_patterns("*.py", "README.md"), dirs_exist_ok=True)
     save_file(weights, PRETRAINED / "model.safetensors", metadata={"format": "pt"})
 
     # The package is this model's code, so the folder holds no copy and points to none.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .loading import BUNDLED_MODEL
 from .model.configuration_salt import SaltConfig
-from .model.modeling_salt import SaltForConditionalGeneration, SaltModel
+from .model.modeling_salt import SaltForConditionalGeneration, SaltForMaskedLM, SaltModel
 from .model.pipeline_salt import SaltTranslationPipeline
 from .model.registration import register as _register
 from .model.tokenization_salt import SaltTokenizer
@@ -13,7 +13,7 @@ from .model.tokenization_salt import SaltTokenizer
 if TYPE_CHECKING:
     from .data.corpus import load_corpus
     from .evaluation.run import evaluate
-    from .training.run import train
+    from .training.commands import pretrain, train
     from .training.trainer import SaltTrainer
 
 __version__ = "0.1.0"
@@ -21,12 +21,14 @@ __all__ = [
     "BUNDLED_MODEL",
     "SaltConfig",
     "SaltForConditionalGeneration",
+    "SaltForMaskedLM",
     "SaltModel",
     "SaltTokenizer",
     "SaltTrainer",
     "SaltTranslationPipeline",
     "evaluate",
     "load_corpus",
+    "pretrain",
     "train",
 ]
 
@@ -35,7 +37,8 @@ _LAZY = {
     "SaltTrainer": ".training.trainer",
     "evaluate": ".evaluation.run",
     "load_corpus": ".data.corpus",
-    "train": ".training.run",
+    "pretrain": ".training.commands",
+    "train": ".training.commands",
 }
 
 

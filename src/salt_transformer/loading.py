@@ -1,6 +1,8 @@
 """Open a model by the name that a user gives it."""
 
+from json import JSONDecodeError
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub.errors import StrictDataclassError
 from safetensors import SafetensorError
@@ -17,8 +19,13 @@ _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
 def load_translator(model: str | Path = "bundled", device: str | None = None) -> SaltTranslationPipeline:
-    """`model` is a folder, a Hub id or `bundled`."""
     chosen = choose_device(device)
+    network, tokenizer = load_model(model, SaltForConditionalGeneration)
+    return SaltTranslationPipeline(model=network, tokenizer=tokenizer, device=chosen)
+
+
+def load_model(model: str | Path, model_class: Any, **options: Any) -> tuple[Any, SaltTokenizer]:
+    """`model` is a folder, a Hub id or `bundled`."""
     path = Path(BUNDLED_MODEL if model == "bundled" else model).expanduser()
     name = path.as_posix()
     remedy = "Give the output folder of a finished `train`, a Hub id such as owner/name, or `bundled`."
@@ -29,10 +36,16 @@ def load_translator(model: str | Path = "bundled", device: str | None = None) ->
     try:
         if SaltConfig.get_config_dict(name)[0].get("model_type") != SaltConfig.model_type:
             raise UsageError(f"{name} is not a salt_transformer model. {remedy}")
-        network = SaltForConditionalGeneration.from_pretrained(name, use_safetensors=True)
+        network, report = model_class.from_pretrained(name, use_safetensors=True, output_loading_info=True, **options)
         tokenizer = SaltTokenizer.from_pretrained(name)
     except UsageError:
         raise
-    except (OSError, ValueError, RuntimeError, SafetensorError, StrictDataclassError) as error:
+    except (SafetensorError, JSONDecodeError) as error:
+        raise UsageError(f"A file of {name} is cut short or damaged ({error}). Copy or download it again.") from error
+    except (OSError, ValueError, RuntimeError, StrictDataclassError) as error:
         raise UsageError(f"Could not open the model {name}: {str(error).splitlines()[0]} {remedy}") from error
-    return SaltTranslationPipeline(model=network, tokenizer=tokenizer, device=chosen)
+    if lost := sorted(report["missing_keys"]):  # transformers would fill them at random
+        raise UsageError(
+            f"{name} does not hold a whole model: {len(lost)} weights are missing, such as {lost[0]}. {remedy}"
+        )
+    return network, tokenizer

@@ -94,4 +94,4 @@ def test_a_model_file_that_was_cut_short_exits_with_2(command, tmp_path, name):
     (tmp_path / "model" / name).write_bytes((tmp_path / "model" / name).read_bytes()[:200])
     status, _, err = command("translate", "--to", "lug", "--model", tmp_path / "model", "Hello")
     assert status == 2
-    assert "Could not open the model" in err
+    assert "cut short" in err

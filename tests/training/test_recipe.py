@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 import torch
 
-from salt_transformer.data.directions import Direction
 from salt_transformer.model.errors import UsageError
 from salt_transformer.training.defaults import choose_recipe
+from salt_transformer.training.objectives import Translation
 from salt_transformer.training.recipe import Recipe, read_settings
 
 ROOT = Path(__file__).parents[2]
@@ -48,9 +48,8 @@ def test_a_bad_recipe_is_refused_with_its_cause(tmp_path, text, message):
 
 
 def choose(rows=24_000, device="cpu", **settings):
-    table = {language: ["one two three four five six seven eight nine ten"] * rows for language in "abcdef"}
-    directions = [Direction(*pair) for other in "bcdef" for pair in (("a", other), (other, "a"))]
-    return choose_recipe(settings, table, directions, torch.device(device))
+    table = {language: ["one two three four five six seven eight nine ten"] * rows for language in ("eng", *"bcdef")}
+    return choose_recipe(settings, Translation(table, table, "auto"), torch.device(device))
 
 
 def test_the_default_fits_the_budget_the_device_and_the_corpus():

@@ -63,25 +63,41 @@ def translate(
     files.write_text(result["translation_text"], output)
 
 
-@app.command()
-def train(
-    data: Data,
-    output: Annotated[Path, Option(metavar="DIR", help="A new or empty folder for the model.")],
-    recipe: Annotated[Path | None, Option(metavar="FILE", help="A YAML recipe. By default, one is chosen.")] = None,
-    minutes: Annotated[float | None, Option(metavar="N", help="Time for the whole command. By default, 15.")] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The random seed. By default, 0.")] = None,
-    languages: Languages = None,
-    device: Device = None,
-) -> None:
-    """Train a translator from scratch. Run the same command again to resume."""
-    try:
-        record = salt_transformer.train(
-            data, output, recipe=recipe, minutes=minutes, seed=seed, languages=languages, device=device
-        )
-    except KeyboardInterrupt:
-        print("\nStopped. Run the same command to carry on from the last checkpoint.", file=sys.stderr)
-        raise
-    console.print_run(record, output)
+def _add_training_command(name: str, summary: str) -> None:
+    @app.command(name, help=f"{summary} Run the same command again to resume.")
+    def command(
+        data: Data,
+        output: Annotated[Path, Option(metavar="DIR", help="A new or empty folder for the model.")],
+        recipe: Annotated[Path | None, Option(metavar="FILE", help="A YAML recipe. By default, one is chosen.")] = None,
+        minutes: Annotated[float | None, Option(metavar="N", help="Time for the whole run. By default, 15.")] = None,
+        seed: Annotated[int | None, Option(metavar="N", help="The random seed. By default, 0.")] = None,
+        init: Annotated[str | None, Option(metavar="MODEL", help="Start from a folder, a Hub id or `bundled`.")] = None,
+        push_to_hub: Annotated[str | None, Option(metavar="REPO", help="Upload the finished model, privately.")] = None,
+        public: Annotated[bool, Option("--public", help="Let anyone see the uploaded model.")] = False,
+        languages: Languages = None,
+        device: Device = None,
+    ) -> None:
+        try:
+            record = getattr(salt_transformer, name)(
+                data,
+                output,
+                recipe=recipe,
+                minutes=minutes,
+                seed=seed,
+                init=init,
+                languages=languages,
+                device=device,
+                push_to_hub=push_to_hub,
+                public=public,
+            )
+        except KeyboardInterrupt:
+            print("\nStopped. Run the same command to carry on from the last checkpoint.", file=sys.stderr)
+            raise
+        console.print_run(record, output)
+
+
+_add_training_command("train", "Train a translator, from scratch or from --init.")
+_add_training_command("pretrain", "Train a masked language model. --data may also be plain text, such as news.lug.txt.")
 
 
 @app.command()

@@ -2,7 +2,9 @@
 
 import io
 import logging
+import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -18,28 +20,59 @@ class _AboveProgressBar(logging.Handler):
         tqdm.write(self.format(record), file=sys.stderr)
 
 
+def _is_first_process() -> bool:
+    """Under `torchrun` or `accelerate launch`, one speaks for all."""
+    return os.environ.get("RANK", "0") == "0"
+
+
+def _show_warning(message: Warning | str, *args: Any, **kwargs: Any) -> None:
+    logging.getLogger("salt_transformer").warning("Warning: %s", message)
+
+
 def set_up() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a redirected stream on Windows has a code page without ŋ
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logger = logging.getLogger("salt_transformer")
-    logger.setLevel(logging.INFO)
+    logger.setLevel(logging.INFO if _is_first_process() else logging.ERROR)
     logger.handlers = [_AboveProgressBar()]
+    warnings.showwarning = _show_warning
     transformers.logging.disable_progress_bar()
 
 
-def print_scores(scores: dict[str, Any]) -> None:
-    table = Table("Direction", "BLEU", "chrF", "Sentences", box=box.MARKDOWN, show_edge=False)
+def _print_table(headers: list[str], rows: list[list[str]]) -> None:
+    table = Table(*headers, box=box.MARKDOWN, show_edge=False)
     for column in table.columns[1:]:
         column.justify = "right"
-    for name, row in {**scores["directions"], "mean": scores["mean"]}.items():
-        table.add_row(name, f"{row['bleu']:.1f}", f"{row['chrf']:.1f}", str(row.get("sentences", "")))
+    for row in rows:
+        table.add_row(*row)
     Console().print(table)
+
+
+def _figures(scores: dict[str, Any] | None) -> list[str]:
+    return [f"{scores[name]:.1f}" if scores else "-" for name in ("bleu", "chrf")]
+
+
+def print_scores(scores: dict[str, Any]) -> None:
+    rows = {**scores["directions"], "mean": scores["mean"]}
+    _print_table(
+        ["Direction", "BLEU", "chrF", "Sentences"],
+        [[name, *_figures(row), str(row.get("sentences", ""))] for name, row in rows.items()],
+    )
     print(f"BLEU: {scores['signatures']['bleu']}\nchrF: {scores['signatures']['chrf']}")
 
 
 def print_run(record: dict[str, Any], output: Path) -> None:
+    from ..training.progress import describe_scores  # not at the top: translating does not import training
+
+    if not _is_first_process():
+        return
     best = record["best"]
     ending = "Stopped early" if record["stopped_early"] else "Finished"
     print(f"{ending} after {record['steps']:,} steps and {record['minutes']:.1f} minutes.")
-    print(f"{output} holds the weights of step {best['step']:,}: dev BLEU {best['bleu']:.1f}, chrF {best['chrf']:.1f}.")
+    print(f"{output} holds the weights of step {best['step']:,}: dev {describe_scores(best)}.")
+    if "before" in record:
+        _print_table(
+            ["Direction", "BLEU before", "chrF before", "BLEU after", "chrF after"],
+            [[name, *_figures(record["before"].get(name)), *_figures(row)] for name, row in best["directions"].items()],
+        )

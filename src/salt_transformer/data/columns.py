@@ -39,14 +39,14 @@ def named_columns(rows: Sequence[Record]) -> Columns:
     return dict(zip(found, drop_needless_scripts(list(found.values())), strict=True))
 
 
-def choose_columns(rows: Sequence[Record], languages: Sequence[str] | None, source: str) -> Columns:
+def choose_columns(rows: Sequence[Record], languages: Sequence[str] | None, source: str, fewest: int = 2) -> Columns:
     """Match `languages` to the headers that name them, and the rest, in order, to the other columns of words."""
     named, headers = named_columns(rows), _headers(rows)
     listing = f"Its headers are: {', '.join(headers[:20])}."
     if languages is None:
-        if len(set(named.values())) < 2:
+        if len(set(named.values())) < fewest:
             raise UsageError(
-                f"{source} needs two or more language columns with words in them. {listing} "
+                f"{source} needs {'two' if fewest > 1 else 'one'} or more language columns with words in them. {listing} "
                 "Name the columns by language (English, lug), or give their languages in order with --languages."
             )
         return named

@@ -8,6 +8,7 @@ from datasets import Dataset, DatasetDict, Features, Value
 from ..model.errors import UsageError
 from .columns import Table, choose_columns, flatten, named_columns, to_table
 from .languages import parse_languages
+from .plain_text import is_plain_text, read_sentences, text_language
 from .sources import read_source
 from .splits import hold_out_dev
 
@@ -28,30 +29,54 @@ def load_corpus(source: Source, languages: Languages | None = None) -> DatasetDi
     return _merge([_read(source, languages)])
 
 
-def load_corpora(sources: Source | Sequence[Source], languages: Languages | None = None) -> DatasetDict:
-    """Several sources as one corpus. `languages` is one list for all, or a comma-separated list for each."""
-    sources = [sources] if isinstance(sources, (str, Path)) else list(sources)
+def load_corpora(
+    sources: Source | Sequence[Source], languages: Languages | None = None, need_pairs: bool = True
+) -> DatasetDict:
+    """Several sources as one corpus.
+
+    Args:
+        languages: One list for all, or a comma-separated list for each.
+        need_pairs: If false, a source may have a single language, and may be plain text.
+    """
+    sources = as_list(sources)
     if not sources:
         raise UsageError("Give at least one source of data, with --data.")
     lists: list[Languages | None] = [languages or None]
-    if languages and not isinstance(languages, str) and all("," in names for names in languages):
-        lists = list(languages)
+    if languages and not isinstance(languages, str):
+        only_text = all(map(is_plain_text, sources))  # then `eng`, `lug` is a language for each file
+        if only_text or any("," in names for names in languages):
+            lists = list(languages)
     if len(lists) == 1:
         lists *= len(sources)
     if len(lists) != len(sources):
         raise UsageError(f"Give --languages once, or once for each --data ({len(sources)}); not {len(lists)} times.")
-    return _merge([_read(source, names) for source, names in zip(sources, lists, strict=True)])
+    return _merge([_read(source, names, need_pairs) for source, names in zip(sources, lists, strict=True)])
 
 
-def _read(source: Source, languages: Languages | None) -> dict[str, Table]:
-    codes = None if languages is None else parse_languages(languages)
+def as_list(sources: Source | Sequence[Source]) -> list[Source]:
+    return [sources] if isinstance(sources, (str, Path)) else list(sources)
+
+
+def _read_plain_text(path: Path, codes: Sequence[str] | None) -> dict[str, Table]:
+    language = text_language(path, codes)
+    if not (rows := list(read_sentences(path, language))):
+        raise UsageError(f"{path} has no words. Give a file of running text.")
+    splits = zip(("train", "dev"), hold_out_dev(rows, [language]), strict=True)
+    return {split: to_table(records, {language: language}) for split, records in splits}
+
+
+def _read(source: Source, languages: Languages | None, need_pairs: bool = True) -> dict[str, Table]:
+    fewest = 2 if need_pairs else 1
+    codes = None if languages is None else parse_languages(languages, fewest)
+    if not need_pairs and is_plain_text(source):
+        return _read_plain_text(Path(source).expanduser(), codes)
     splits = {split: list(map(flatten, records)) for split, records in read_source(source).items()}
     if empty := [split for split, rows in splits.items() if not rows]:
         name = source if len(splits) == 1 else f"The {empty[0]} split of {source}"
         raise UsageError(f"{name} has no rows. Give a file with a sentence and its translations in each row.")
     # One choice for all the splits, or a file with its keys in another order would swap the languages.
     rows = [row for split in ("train", "dev", "test") for row in splits.get(split, [])]
-    columns = choose_columns(rows, codes, str(source))
+    columns = choose_columns(rows, codes, str(source), fewest)
     for split, records in splits.items():
         if not any(header in cells for _, cells in records for header in columns):
             raise UsageError(f"The {split} split of {source} has none of {', '.join(columns)}. Rename its columns.")

@@ -47,7 +47,7 @@ def drop_needless_scripts(codes: Sequence[str]) -> list[str]:
     return [code if bare.count(without_script(code)) > 1 else without_script(code) for code in codes]
 
 
-def parse_languages(names: str | Sequence[str]) -> list[str]:
+def parse_languages(names: str | Sequence[str], fewest: int = 2) -> list[str]:
     """The codes for a list such as `eng,lug`."""
     codes = []
     for name in names.split(",") if isinstance(names, str) else names:
@@ -57,7 +57,7 @@ def parse_languages(names: str | Sequence[str]) -> list[str]:
                 "or one from qaa to qtz for a language that has none."
             )
         codes.append(code)
-    if len(set(codes)) < max(len(codes), 2):
+    if len(set(codes)) < max(len(codes), fewest):
         raise UsageError(f"Give two or more different languages, such as eng,lug; not {','.join(codes)}.")
     return drop_needless_scripts(codes)
 

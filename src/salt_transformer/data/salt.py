@@ -11,6 +11,8 @@ URL = (
     "a58f054ee111500bb52bd7b033ecb07d1a79f12c/v1.2/salt-{split}-v1.2.jsonl"
 )
 HUB_CONFIGS = {"Sunbird/salt": "text-all"}
+LICENSE = "cc-by-sa-4.0"
+CREDIT = "SALT, by Sunbird AI, Makerere AI Lab and their translators (Akera et al., AfricaNLP 2022). CC BY-SA 4.0."
 
 # ISO 639 lists these as Ganda, Acoli, Teso and Nyankole.
 LANGUAGE_NAMES = {
@@ -21,6 +23,10 @@ LANGUAGE_NAMES = {
     "runyankore": "nyn",
     "nyankore": "nyn",
 }
+
+
+def is_salt(source: str | Path) -> bool:
+    return isinstance(source, str) and source.partition(":")[0] in ("salt", *HUB_CONFIGS)
 
 
 def local_copy() -> Path | None:

@@ -27,7 +27,8 @@ def hold_out_dev(rows: Sequence[Record], headers: Sequence[str]) -> tuple[list[R
         texts = (text for header in headers if isinstance(text := cells.get(header), str))
         keys = sorted(filter(None, map(sentence_key, texts)))
         digest = hashlib.sha256("\n".join(keys).encode()).digest()
-        hashes.append(int.from_bytes(digest[:8], "big") / 2**64 if len(keys) > 1 else 1.0)  # dev needs a pair
+        usable = len(keys) >= min(2, len(headers))  # dev needs a pair, if the source has pairs
+        hashes.append(int.from_bytes(digest[:8], "big") / 2**64 if usable else 1.0)
     lowest = sorted(set(hashes) - {1.0})[:DEV_MOST]
     chosen = {value for value in lowest if value < DEV_SHARE} or set(lowest[:1])
     train = [row for row, value in zip(rows, hashes, strict=True) if value not in chosen]

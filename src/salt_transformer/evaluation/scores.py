@@ -16,13 +16,18 @@ def score(translator: SaltTranslationPipeline, pairs: PairsByDirection, **option
     """Score what a user would get: the pipeline's output, against the references as they were typed."""
     sources = [source for direction in pairs for source, _ in pairs[direction]]
     targets = [direction.target for direction in pairs for _ in pairs[direction]]
-    outputs = iter(translator(sources, tgt_lang=targets, **options))
+    results = translator(sources, tgt_lang=targets, **options)
+    return score_translations([result["translation_text"] for result in results], pairs)
 
+
+def score_translations(translations: Sequence[str], pairs: PairsByDirection) -> dict[str, Any]:
+    """`translations` has one for each pair, direction after direction."""
+    outputs = iter(translations)
     directions = {}
     with TemporaryDirectory() as cache:  # a metric makes its folder even when it works in memory
         metric = TranslationMetric(keep_in_memory=True, cache_dir=cache)
         for direction, rows in pairs.items():
-            predictions = [next(outputs)["translation_text"] for _ in rows]
+            predictions = [next(outputs) for _ in rows]
             result = metric.compute(predictions=predictions, references=[target for _, target in rows])
             directions[str(direction)] = {"bleu": result["bleu"], "chrf": result["chrf"], "sentences": len(rows)}
     mean = {name: fmean(scores[name] for scores in directions.values()) for name in ("bleu", "chrf")}

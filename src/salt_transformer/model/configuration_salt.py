@@ -14,6 +14,7 @@ FORMAT_VERSION = 1
 _AUTO_MAP = {
     "AutoConfig": "configuration_salt.SaltConfig",
     "AutoModel": "modeling_salt.SaltModel",
+    "AutoModelForMaskedLM": "modeling_salt.SaltForMaskedLM",
     "AutoModelForSeq2SeqLM": "modeling_salt.SaltForConditionalGeneration",
 }
 _PIPELINE = {"impl": "pipeline_salt.SaltTranslationPipeline", "pt": ["AutoModelForSeq2SeqLM"], "type": "text"}
@@ -29,6 +30,8 @@ class SaltConfig(PreTrainedConfig):
             so the network itself has no limit.
         max_source_tokens: The longest source that training prepared it for. The pipeline cuts longer sentences up.
         directions: The pairs that the model was trained on, such as `"eng-lug"`. `None` if they are not known.
+        stale_directions: Those of `directions` that the latest training left out, and so may have been forgotten.
+        trained_heads: Which of `"translation"` and `"fill-mask"` the weights were trained for. Training adds to it.
         format_version: The layout of the saved folder.
     """
 
@@ -59,6 +62,8 @@ class SaltConfig(PreTrainedConfig):
     use_cache: bool = True
     max_source_tokens: int = 128
     directions: list[str] | None = None
+    stale_directions: list[str] | None = None
+    trained_heads: list[str] | None = None
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:

@@ -1,12 +1,14 @@
 """The whole network, `y = decoder(encoder(x))`, as Hugging Face models."""
 
+import warnings
 from typing import Any
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 from transformers import DynamicCache, EncoderDecoderCache, GenerationMixin, PreTrainedModel
 from transformers import initialization as init
-from transformers.modeling_outputs import BaseModelOutput, Seq2SeqLMOutput, Seq2SeqModelOutput
+from transformers.modeling_outputs import BaseModelOutput, MaskedLMOutput, Seq2SeqLMOutput, Seq2SeqModelOutput
 from transformers.utils import can_return_tuple
 from transformers.utils.deprecation import deprecate_kwarg
 
@@ -21,8 +23,20 @@ IGNORED = -100  # a label that takes no part in the loss
 accept_past_key_values = deprecate_kwarg("past_key_values", "5.40.0", new_name="cache")
 
 
+def token_loss(logits: Tensor, labels: Tensor, count: Tensor | int | None, label_smoothing: float = 0.0) -> Tensor:
+    """Cross-entropy, summed over the labels that are not ignored, and divided by `count` or else by their number."""
+    total = F.cross_entropy(
+        logits.flatten(0, -2).float(), labels.flatten(), reduction="sum", label_smoothing=label_smoothing
+    )
+    return total / torch.as_tensor((labels != IGNORED).sum() if count is None else count).clamp(min=1)
+
+
+def _outputs_wanted(config: SaltConfig, kwargs: dict[str, Any]) -> dict[str, bool]:
+    return {name: kwargs.get(name, getattr(config, name)) for name in ("output_attentions", "output_hidden_states")}
+
+
 class SaltPreTrainedModel(PreTrainedModel):
-    """What all our models share: their config and their starting weights."""
+    """What all our models share: their config, their starting weights, and the record of what those have learnt."""
 
     config: SaltConfig
     base_model_prefix = "model"
@@ -37,6 +51,16 @@ class SaltPreTrainedModel(PreTrainedModel):
             init.normal_(module.weight, std=0.5 / module.weight.size(1) ** 0.5)
         else:
             super()._init_weights(module)
+
+    def _note_use(self, head: str, labels: Tensor | None) -> None:
+        """Both heads are the embedding, so no missing weight shows that one is untrained. The config has to."""
+        trained = self.config.trained_heads or []
+        if head in trained:
+            return
+        if self.training and torch.is_grad_enabled():
+            self.config.trained_heads = [*trained, head]
+        elif labels is None:
+            warnings.warn(f"This model has not been trained for {head}, so its answers mean little.", stacklevel=1)
 
 
 class SaltModel(SaltPreTrainedModel):
@@ -79,9 +103,7 @@ class SaltModel(SaltPreTrainedModel):
             encoder_outputs: The encoder's result, to save computing it again for each new token.
             use_cache: Start a cache if none is given, and return it.
         """
-        wanted = {
-            name: kwargs.get(name, getattr(self.config, name)) for name in ("output_attentions", "output_hidden_states")
-        }
+        wanted = _outputs_wanted(self.config, kwargs)
         if encoder_outputs is None:
             encoder_outputs = self.encoder(input_ids, attention_mask, inputs_embeds, **wanted)
         source = encoder_outputs if isinstance(encoder_outputs, BaseModelOutput) else BaseModelOutput(*encoder_outputs)
@@ -157,6 +179,7 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
             num_items_in_batch: What to divide the summed loss by, if this is only a part of the batch.
             label_smoothing: The share of each label's probability that is spread over the whole vocabulary.
         """
+        self._note_use("translation", labels)
         if labels is not None and decoder_input_ids is None and decoder_inputs_embeds is None:
             decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
         outputs = self.model(
@@ -173,15 +196,61 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
             **kwargs,
         )
         logits = self.lm_head(outputs.last_hidden_state)  # (batch, target, vocabulary)
-
-        loss = None
-        if labels is not None:
-            if num_items_in_batch is None:
-                num_items_in_batch = (labels != IGNORED).sum().clamp(min=1)
-            total = F.cross_entropy(
-                logits.flatten(0, 1).float(), labels.flatten(), reduction="sum", label_smoothing=label_smoothing
-            )
-            loss = total / num_items_in_batch
-
+        loss = None if labels is None else token_loss(logits, labels, num_items_in_batch, label_smoothing)
         rest = {name: value for name, value in outputs.items() if name != "last_hidden_state"}
         return Seq2SeqLMOutput(loss=loss, logits=logits, **rest)
+
+
+class SaltForMaskedLM(SaltPreTrainedModel):
+    """Fills in hidden tokens: the encoder's output times the embedding.
+
+    It carries the decoder, frozen, and the generation config, so that the folder that it saves still translates.
+    """
+
+    _tied_weights_keys = {"lm_head.weight": "model.encoder.embed_tokens.weight"}
+    adjust_generation_fn = GenerationMixin.adjust_generation_fn
+
+    def __init__(self, config: SaltConfig) -> None:
+        super().__init__(config)
+        self.model = SaltModel(config)
+        self.lm_head = nn.Linear(config.d_model, config.vocab_size, bias=False)
+        self.post_init()
+
+    @classmethod
+    def can_generate(cls) -> bool:
+        """This class does not generate, but transformers loads and saves a generation config only on a yes."""
+        return True
+
+    def tie_weights(self, *args: Any, **kwargs: Any) -> None:
+        """Freezing is done here, because loading makes every weight trainable again and then calls this."""
+        super().tie_weights(*args, **kwargs)
+        self.model.decoder.layers.requires_grad_(False)
+        self.model.decoder.layer_norm.requires_grad_(False)
+
+    @can_return_tuple
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        labels: Tensor | None = None,
+        num_items_in_batch: Tensor | int | None = None,
+        label_smoothing: float = 0.0,
+        labelled_only: bool = False,
+        **kwargs: Any,
+    ) -> MaskedLMOutput:
+        """
+        Args:
+            labels: (batch, length), the true token where one is hidden, and -100 elsewhere.
+            labelled_only: Return logits only where there is a label, as (labels, vocabulary). Most places have none.
+        """
+        self._note_use("fill-mask", labels)
+        encoded = self.model.encoder(input_ids, attention_mask, inputs_embeds, **_outputs_wanted(self.config, kwargs))
+        x = encoded.last_hidden_state
+        if labelled_only and labels is not None:
+            x, labels = x[labels != IGNORED], labels[labels != IGNORED]
+        logits = self.lm_head(x)  # (batch, length, vocabulary)
+        loss = None if labels is None else token_loss(logits, labels, num_items_in_batch, label_smoothing)
+        return MaskedLMOutput(
+            loss=loss, logits=logits, hidden_states=encoded.hidden_states, attentions=encoded.attentions
+        )

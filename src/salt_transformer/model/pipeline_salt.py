@@ -1,5 +1,6 @@
 """`pipeline("translation")`: texts in, texts out, in the same layout."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -67,10 +68,15 @@ class SaltTranslationPipeline(Pipeline):
         self.tokenizer.check_language(tgt_lang)
         if src_lang is not None:
             self.tokenizer.check_language(src_lang)
-        trained = self.model.config.directions
-        if trained and not any(d.endswith(f"-{tgt_lang}") and src_lang in (None, d.split("-")[0]) for d in trained):
+        trained = self.model.config.directions or []
+        meant = [d for d in trained if d.endswith(f"-{tgt_lang}") and src_lang in (None, d.split("-")[0])]
+        if trained and not meant:
             asked = f"{src_lang}-{tgt_lang}" if src_lang else f"translation into {tgt_lang}"
             raise UsageError(f"This model was not trained on {asked}. Its directions are: {', '.join(trained)}.")
+        if stale := [direction for direction in meant if direction in (self.model.config.stale_directions or [])]:
+            warnings.warn(
+                f"This model was last trained without {', '.join(stale)}, and may have forgotten.", stacklevel=1
+            )
 
     def preprocess(
         self, texts: list[str], tgt_lang: str | list[str] | None = None, src_lang: str | None = None

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from transformers import AutoConfig, AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer, pipelines
+from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoModelForSeq2SeqLM, AutoTokenizer, pipelines
 
 from .configuration_salt import TASKS, SaltConfig
-from .modeling_salt import SaltForConditionalGeneration, SaltModel
+from .modeling_salt import SaltForConditionalGeneration, SaltForMaskedLM, SaltModel
 from .pipeline_salt import SaltTranslationPipeline
 from .tokenization_salt import SaltTokenizer
 
 _CLASSES: dict[Any, Any] = {
     AutoModel: SaltModel,
+    AutoModelForMaskedLM: SaltForMaskedLM,
     AutoModelForSeq2SeqLM: SaltForConditionalGeneration,
     AutoTokenizer: SaltTokenizer,
 }

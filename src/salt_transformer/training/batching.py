@@ -1,9 +1,15 @@
 """Batches of about the same number of tokens, made of pairs of about the same length."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
+
+from ..model.modeling_salt import IGNORED
+
+Row = dict[str, Any]
 
 
 class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
@@ -43,3 +49,29 @@ class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
         random = np.random.default_rng([self.seed, self.epoch])
         batches = np.split(self._sorted(random.random(len(self.lengths))), self.cuts)
         return (batches[index].tolist() for index in random.permutation(len(batches)))
+
+
+@dataclass
+class ShareOfBatch:
+    """A collator that keeps one process's rows of a batch. So the batch is global, and all take the same steps."""
+
+    collate: Callable[[list[Row]], Any]
+    rank: int
+    processes: int
+
+    def __call__(self, rows: list[Row]) -> Any:
+        # A process that is left with no row still has to take part in the step. It gets one that adds no loss.
+        idle = {name: [IGNORED] * len(value) if name.endswith("labels") else value for name, value in rows[0].items()}
+        return self.collate(rows[self.rank :: self.processes] or [idle])
+
+
+def pad_rows(rows: list[Row]) -> dict[str, torch.Tensor]:
+    """Pad each field over the rows that have it. `…input_ids` also gives `…attention_mask`."""
+    batch = {}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        sequences = [torch.as_tensor(row[name], dtype=torch.long) for row in rows if name in row]
+        batch[name] = padded = torch.nn.utils.rnn.pad_sequence(sequences, batch_first=True, padding_value=IGNORED)
+        if name.endswith("input_ids"):
+            batch[name.replace("input_ids", "attention_mask")] = (padded != IGNORED).long()
+            padded.clamp_(min=0)  # any token will do behind the mask
+    return batch

@@ -4,14 +4,12 @@ The steps between the sizes are rules of thumb around the settings that docs/res
 """
 
 import math
-from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import torch
 
-from ..data.columns import Table
-from ..data.directions import Direction, sentence_pairs
 from ..hardware import has_native_bf16
+from .objectives import Objective
 from .recipe import Recipe, validate
 
 T = TypeVar("T")
@@ -24,19 +22,20 @@ _FIELDS = ("d_model", "ffn_dim", "encoder_layers", "decoder_layers")
 _SIZE_BY_EFFORT = {10: (128, 512, 3, 2), 45: (192, 512, 3, 2), 180: (256, 768, 3, 2), math.inf: (256, 1024, 4, 3)}
 _VOCABULARY_BY_CHARACTERS = {500_000: 1000, 2_500_000: 2000, math.inf: 4000}
 _DROPOUT_BY_EPOCHS = {5: 0.0, 15: 0.1, 40: 0.2, math.inf: 0.3}
+_FINE_TUNING = {"learning_rate": 0.001, "muon_learning_rate": 0.003, "warmup_steps": 20}
 
 
 def choose_recipe(
-    settings: dict[str, Any], table: Table, directions: Sequence[Direction], device: torch.device
+    settings: dict[str, Any], objective: Objective, device: torch.device, fine_tuning: bool = False
 ) -> Recipe:
-    """`settings`, which the user chose, over our choices."""
+    """`settings`, which the user chose, over our choices. None depends on the number of processes."""
     if "steps" in settings:
         effort = settings["steps"] / STEPS_A_MINUTE
     else:
         settings = {"minutes": DEFAULT_MINUTES, **settings}
         effort = settings["minutes"] * _speed(device)
-    characters = sum(len(cell) for column in table.values() for cell in column)
-    epoch = sum(len(target) for direction in directions for _, target in sentence_pairs(table, direction))
+    characters = sum(len(cell) for column in objective.table.values() for cell in column)
+    epoch = objective.epoch_characters()
     epochs = effort * CHARACTERS_A_MINUTE / epoch
     useful_effort = effort * min(1, 40 / epochs)  # a larger model only memorises a small corpus sooner
 
@@ -47,7 +46,7 @@ def choose_recipe(
         "batch_tokens": 12_000 if device.type == "cuda" and epoch > 2_500_000 else 3000,
     }
     chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
-    return validate(chosen | settings, "the recipe")
+    return validate(chosen | (_FINE_TUNING if fine_tuning else {}) | settings, "the recipe")
 
 
 def _speed(device: torch.device) -> float:

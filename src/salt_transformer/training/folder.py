@@ -17,6 +17,7 @@ from .recipe import Recipe, validate
 
 RECORD = "training_run.json"
 _LIBRARIES = ("transformers", "tokenizers", "datasets", "evaluate", "accelerate", "sacrebleu")
+_IDENTITY = {"command": "another command", "corpus_hash": "other data", "init": "another --init"}
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", f"{RECORD}.part"}
 
 
@@ -41,7 +42,7 @@ class RunFolder:
             raise UsageError(f"{self.path / RECORD} is not the record of a run. Give a new folder as --output.")
         return record
 
-    def saved_recipe(self, settings: dict[str, Any], corpus_hash: str) -> Recipe | None:
+    def saved_recipe(self, settings: dict[str, Any], identity: dict[str, Any]) -> Recipe | None:
         """The recipe of the run that is already here, if there is one and this command asks for the same."""
         if not self.record:
             return None
@@ -51,8 +52,7 @@ class RunFolder:
             for name, value in settings.items()
             if getattr(recipe, name) != value
         ]
-        if corpus_hash != self.record["corpus_hash"]:
-            changes.append("other data")
+        changes += [change for name, change in _IDENTITY.items() if identity[name] != self.record.get(name)]
         if changes:
             raise UsageError(
                 f"{self.path} holds a run with {'; '.join(changes)}. "

@@ -24,7 +24,7 @@ class PairDataset(torch.utils.data.Dataset):
     ) -> None:
         self.directions = list(directions)
         self.tags = [tokenizer.tag_id(direction.target) for direction in directions]
-        self.sentences = {language: _encode(tokenizer, table[language]) for language in tokenizer.languages}
+        self.sentences = {language: encode(tokenizer, column) for language, column in table.items()}
         sizes = {language: np.array([len(ids) for ids in column]) for language, column in self.sentences.items()}
 
         pairs, lengths = [], []
@@ -53,7 +53,7 @@ class PairDataset(torch.utils.data.Dataset):
         }
 
 
-def _encode(tokenizer: SaltTokenizer, column: list[str], chunk: int = 5000) -> list[np.ndarray]:
+def encode(tokenizer: SaltTokenizer, column: list[str], chunk: int = 5000) -> list[np.ndarray]:
     return [
         np.array(ids, dtype=np.int32)
         for start in range(0, len(column), chunk)

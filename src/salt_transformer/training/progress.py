@@ -9,6 +9,12 @@ from transformers import TrainerCallback, TrainerControl, TrainerState
 from .schedule import Schedule
 
 
+def describe_scores(scores: dict[str, Any]) -> str:
+    if "accuracy" in scores:
+        return f"accuracy {scores['accuracy']:.1f}% (commonest token {scores['commonest_token_accuracy']:.1f}%)"
+    return f"BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f}"
+
+
 class Progress(TrainerCallback):
     """A bar that measures the budget, where Trainer's own measures steps, and a line for each dev score."""
 
@@ -35,10 +41,10 @@ class Progress(TrainerCallback):
     def on_log(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
         logs = kwargs["logs"]
         self.loss = logs.get("loss", self.loss)
-        if "eval_chrf" in logs:
+        if "dev" in logs:
             self.bar.write(
                 f"{self.schedule.seconds() / 60:5.1f} min  step {state.global_step:>6}  epoch {state.epoch:5.1f}  "
-                f"loss {self.loss:.2f}  dev BLEU {logs['eval_bleu']:4.1f}  chrF {logs['eval_chrf']:4.1f}",
+                f"loss {self.loss:.2f}  dev {describe_scores(logs['dev'])}",
                 file=sys.stderr,
             )
 

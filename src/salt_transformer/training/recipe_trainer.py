@@ -4,16 +4,16 @@ import math
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import PrinterCallback, Seq2SeqTrainingArguments
 
-from ..evaluation.scores import PairsByDirection, score
 from ..hardware import has_native_bf16, keep_freed_memory
 from ..model.errors import UsageError
-from ..model.modeling_salt import SaltForConditionalGeneration
-from ..model.pipeline_salt import SaltTranslationPipeline
+from ..model.modeling_salt import IGNORED, SaltForMaskedLM, SaltPreTrainedModel, token_loss
 from ..model.tokenization_salt import SaltTokenizer
-from .pairs import PairDataset
+from .batching import pad_rows
+from .objectives import Objective
 from .progress import Progress
 from .schedule import Schedule
 from .trainer import SaltTrainer
@@ -22,14 +22,13 @@ NEVER = 10**9  # steps. The schedule, not Trainer's intervals, says when to scor
 
 
 class RecipeTrainer(SaltTrainer):
-    """Follows a `Schedule`, and scores dev through the pipeline, as `evaluate` does."""
+    """Teaches an `Objective`, by a `Schedule`."""
 
     def __init__(
         self,
-        model: SaltForConditionalGeneration,
+        model: SaltPreTrainedModel,
         tokenizer: SaltTokenizer,
-        pairs: PairDataset,
-        dev: PairsByDirection,
+        objective: Objective,
         schedule: Schedule,
         checkpoints: Path,
         device: torch.device,
@@ -53,26 +52,56 @@ class RecipeTrainer(SaltTrainer):
             logging_nan_inf_filter=False,
             save_steps=NEVER,
             save_total_limit=3,
-            metric_for_best_model="chrf",
+            metric_for_best_model=objective.metric,
             greater_is_better=True,
             use_cache=True,  # Trainer copies this into the saved config
+            remove_unused_columns=False,
+            ddp_find_unused_parameters=False,
             disable_tqdm=True,
             report_to=[],
         )
+        arguments.mixed_precision = "bf16" if bf16 else "no"  # the recipe decides, whatever the launcher's config says
         arguments._n_gpu = min(arguments.n_gpu, 1)  # with several GPUs in one process, Trainer would use DataParallel
         super().__init__(
             model=model,
             args=arguments,
-            train_dataset=pairs,
+            data_collator=pad_rows,
+            train_dataset=objective.examples,
             processing_class=tokenizer,
-            callbacks=[schedule, Progress(schedule)],
+            callbacks=[schedule, Progress(schedule)] if schedule.processes.is_main else [schedule],
             batch_tokens=recipe.batch_tokens,
             muon_learning_rate=recipe.muon_learning_rate,
         )
         self.remove_callback(PrinterCallback)
         self.schedule = schedule
-        self.dev = dev
-        self.translator = SaltTranslationPipeline(model=model, tokenizer=tokenizer, device=self.args.device)
+        self.objective = objective
+
+    def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        # Dropout then depends on the step alone, so no random state has to be saved for a resumed run to repeat.
+        seeds = np.random.SeedSequence([self.args.seed, self.state.global_step, self.args.process_index])
+        torch.manual_seed(int(seeds.generate_state(1)[0]))
+        own = {name: value for name, value in inputs.items() if not name.startswith("masked_")}
+        if isinstance(self.model, SaltForMaskedLM):
+            own["labelled_only"] = True
+        loss = super().compute_loss(model, own, *args, **kwargs)
+        if "masked_labels" in inputs:
+            loss = loss + self._masked_lm_loss(inputs, kwargs["num_items_in_batch"])
+        return loss
+
+    def _masked_lm_loss(self, inputs: dict[str, Any], target_tokens: torch.Tensor) -> torch.Tensor:
+        """Beside translation, where a hidden token weighs as much as a target token."""
+        hidden = inputs["masked_labels"] != IGNORED
+        with self.accelerator.autocast():
+            encoded = self.model.model.encoder(inputs["masked_input_ids"], inputs["masked_attention_mask"])
+            logits = self.model.lm_head(encoded.last_hidden_state[hidden])
+        loss = token_loss(logits, inputs["masked_labels"][hidden], target_tokens, self.args.label_smoothing_factor)
+        return loss * self.args.world_size  # the processes' gradients are averaged, and should be added
+
+    def _save_rng_state(self, *args: Any) -> None:
+        pass
+
+    def _load_rng_state(self, *args: Any) -> None:
+        pass
 
     def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> torch.optim.lr_scheduler.LRScheduler:
         # A plain function, so that the scheduler does not try to save the schedule's attributes as its own.
@@ -80,7 +109,7 @@ class RecipeTrainer(SaltTrainer):
         self.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: self.schedule.rate(step))
         return self.lr_scheduler
 
-    def log(self, logs: dict[str, float], *args: Any, **kwargs: Any) -> None:
+    def log(self, logs: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         if not math.isfinite(logs.get("loss", 0.0)):
             best = self.state.best_model_checkpoint
             raise UsageError(
@@ -90,9 +119,8 @@ class RecipeTrainer(SaltTrainer):
         super().log(logs, *args, **kwargs)
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
-        self.translator.model.eval()
-        mean = score(self.translator, self.dev, num_beams=1)["mean"]
-        metrics = {"eval_bleu": mean["bleu"], "eval_chrf": mean["chrf"]}
-        self.log(dict(metrics))
+        scores = self.objective.score(self.model.eval(), self.processing_class, self.schedule.processes)
+        self.log({"dev": scores})
+        metrics = {f"eval_{self.objective.metric}": scores[self.objective.metric]}
         self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics

@@ -1,28 +1,30 @@
-"""`train`: from data to a model folder."""
+"""A run, from data to a model folder."""
 
 import logging
 import time
-from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
+from datasets import DatasetDict
 from transformers import TrainerState, set_seed
 
-from ..data.columns import Table
 from ..data.corpus import Languages, Source, load_corpora
-from ..data.directions import Direction, choose_directions, sentence_pairs
 from ..data.splits import corpus_hash, drop_overlap
-from ..evaluation.scores import PairsByDirection
 from ..hardware import choose_device
 from ..model.configuration_salt import SaltConfig
 from ..model.errors import UsageError
-from ..model.modeling_salt import SaltForConditionalGeneration
+from ..model.modeling_salt import SaltPreTrainedModel
 from ..model.tokenization_salt import SaltTokenizer
+from . import hub, report
+from .base import Base
+from .card import describe_sources, terms_of, write_card
 from .defaults import choose_recipe
 from .folder import RunFolder
-from .pairs import PairDataset
+from .new_languages import add_languages, grow_embedding
+from .objectives import Objective, Translation
+from .processes import Processes
 from .recipe import Recipe, read_settings
 from .recipe_trainer import RecipeTrainer
 from .schedule import Schedule
@@ -31,146 +33,154 @@ from .vocabulary import train_tokenizer
 logger = logging.getLogger(__name__)
 
 
-def train(
-    data: Source | Sequence[Source],
-    output: str | Path,
-    *,
-    recipe: str | Path | None = None,
-    minutes: float | None = None,
-    seed: int | None = None,
-    languages: Languages | None = None,
-    device: str | None = None,
-) -> dict[str, Any]:
-    """Train a translator from scratch. Called again with the same arguments, it carries on from its last checkpoint.
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `train` and `pretrain`."""
 
-    Args:
-        data: One or more sources, as for `load_corpus`.
-        output: A new or empty folder. It ends as a Hugging Face model, with the weights that were best on dev.
-        recipe: A YAML file. What it leaves out is chosen for the corpus, the device and the budget.
-        minutes: The budget for the whole call, in place of the recipe's. The default is 15.
+    data: list[Source]
+    output: str | Path
+    recipe: str | Path | None
+    minutes: float | None
+    seed: int | None
+    init: str | Path | None
+    languages: Languages | None
+    device: str | None
+    push_to_hub: str | None
+    public: bool
 
-    Returns:
-        The record of the run, which is also saved as `training_run.json`.
-    """
+
+def run(kind: type[Objective], options: Options) -> dict[str, Any]:
+    """Check all that can be checked, train unless the folder holds this run finished, and upload."""
     started = time.monotonic()
-    settings = read_settings(recipe, minutes, seed)
-    hardware = choose_device(device)
-    if hardware.index:
-        raise UsageError(f"Training uses the first visible GPU. Set CUDA_VISIBLE_DEVICES={hardware.index} instead.")
-    folder = RunFolder(output)
-    corpus = load_corpora(data, languages)
-    fingerprint = corpus_hash(corpus)
-    saved = folder.saved_recipe(settings, fingerprint)
+    if options.public and not options.push_to_hub:
+        raise UsageError("--public is for an upload. Give --push-to-hub REPO with it, or leave it out.")
+    settings = read_settings(options.recipe, options.minutes, options.seed)
+    device = choose_device(options.device)
+    if device.index:
+        raise UsageError(f"Training uses the first visible GPU. Set CUDA_VISIBLE_DEVICES={device.index} instead.")
+    processes = Processes.join(device)
+    folder = processes.on_main(lambda: RunFolder(options.output))
+    base = None if options.init is None else Base(options.init, kind.model_class)
+    settings = base.settle_sizes(settings) if base else settings
+    corpus = load_corpora(options.data, options.languages, kind.need_pairs)
+    identity = {"command": kind.command, "corpus_hash": corpus_hash(corpus), "init": base.facts if base else None}
+    if identity != processes.on_main(lambda: identity):
+        raise UsageError(f"Process {processes.rank} read other data than the first. Give every machine the same files.")
+    saved = folder.saved_recipe(settings, identity)
+    repository = processes.on_main(lambda: options.push_to_hub and hub.prepare(options.push_to_hub, options.public))
+
     if folder.record.get("finished"):
-        logger.info("%s already holds this run, finished. There is nothing to do.", folder.path)
-        return folder.record
+        logger.info("%s already holds this run, finished.", folder.path)
+    else:
+        objective, counts = _set_up(kind, corpus, saved.directions if saved else settings.get("directions", "auto"))
+        fine_tuning = bool(base and base.translates)
+        recipe = saved or processes.on_main(lambda: choose_recipe(settings, objective, device, fine_tuning))
+        schedule = Schedule(recipe, started, objective.metric, fine_tuning, processes)
+        facts = {**identity, "sources": describe_sources(options.data), "data": counts}
+        _train(objective, schedule, base, folder, device, facts | terms_of(options.data, base.terms if base else {}))
+    if repository and processes.is_main:
+        hub.upload(folder.path, repository)
+    return folder.record
 
+
+def _set_up(
+    kind: type[Objective], corpus: DatasetDict, directions: str | list[str]
+) -> tuple[Objective, dict[str, int]]:
     corpus, overlapping = drop_overlap(corpus)
-    table = corpus["train"].to_dict()
-    directions = choose_directions(table, saved.directions if saved else settings.get("directions", "auto"))
-    table = {language: column for language, column in table.items() if any(language in d for d in directions)}
-    resolved = saved or choose_recipe(settings, table, directions, hardware)
-    dev = _sample_dev(corpus["dev"].to_dict(), directions, resolved.dev_pairs)
+    objective = kind(corpus["train"].to_dict(), corpus["dev"].to_dict(), directions)
+    return objective, {"rows": len(corpus["train"]), "overlapping_rows": overlapping}
 
-    schedule = Schedule(resolved, started)
-    if state := folder.last_state():
+
+def _train(
+    objective: Objective,
+    schedule: Schedule,
+    base: Base | None,
+    folder: RunFolder,
+    device: torch.device,
+    facts: dict[str, Any],
+) -> None:
+    recipe, processes = schedule.recipe, schedule.processes
+    if state := processes.on_main(folder.last_state):
         schedule.restore(state)
         tokenizer = SaltTokenizer.from_pretrained(folder.checkpoint(state.global_step))
         logger.info("Resuming from step %d, after %.1f minutes.", state.global_step, schedule.earlier_seconds / 60)
     else:
-        texts = [cell for column in table.values() for cell in column]
-        tokenizer = train_tokenizer(texts, list(table), resolved.vocab_size)
-    pairs = PairDataset(table, directions, tokenizer, resolved.max_tokens)
-    if not len(pairs):
-        raise UsageError(f"Every pair is longer than {resolved.max_tokens} tokens. Put one sentence in each row.")
-    counts = {
-        "rows": len(corpus["train"]),
-        "pairs": len(pairs),
-        "overlapping_rows": overlapping,
-        "incomplete_pairs": pairs.incomplete,
-        "too_long_pairs": pairs.too_long,
-        "dev_pairs": sum(map(len, dev.values())),
-    }
-    folder.begin(resolved, corpus_hash=fingerprint, data=counts)
+        tokenizer = processes.on_main(lambda: _new_tokenizer(objective, recipe, base))
+    objective.prepare(tokenizer, recipe)
+    facts["data"] |= objective.counts
+    if base and base.translates and isinstance(objective, Translation) and not state:
+        facts["before"] = objective.score(base.model.to(processes.own(device)), base.tokenizer, processes)["directions"]
+    processes.on_main(lambda: folder.begin(recipe, **facts))
 
-    model = _new_model(resolved, tokenizer, pairs)
-    trainer = RecipeTrainer(model, tokenizer, pairs, dev, schedule, folder.checkpoints, hardware)
+    model = _starting_model(objective, recipe, tokenizer, base)
+    trainer = RecipeTrainer(model, tokenizer, objective, schedule, folder.checkpoints, device)
     machine = {
         "device": trainer.args.device.type,
+        "processes": processes.count,
         "threads": torch.get_num_threads(),
         "precision": "bf16" if trainer.args.bf16 else "float32",
     }
-    _report(counts, model, machine)
+    report.beginning(facts["data"], objective, model, machine)
     if state is None or not schedule.ended:
         trainer.train(resume_from_checkpoint=state and str(folder.checkpoint(state.global_step)))
         state = trainer.state
-
-    SaltForConditionalGeneration.from_pretrained(folder.checkpoint(state.best_global_step)).save_pretrained(folder.path)
-    tokenizer.save_pretrained(folder.path)
-    folder.finish(**machine, **_results(state, schedule))
-    return folder.record
+    results = machine | _results(state, schedule)
+    folder.record = processes.on_main(lambda: _finish(folder, objective, tokenizer, results))
 
 
-def _sample_dev(table: Table, directions: Sequence[Direction], size: int) -> PairsByDirection:
-    """The same few pairs each time, shared evenly among the directions: all of dev would cost minutes of the budget."""
-    share = max(1, size // len(directions))
-    random = np.random.default_rng(0)
-    sample = {}
-    for direction in directions:
-        if pairs := sentence_pairs(table, direction):
-            sample[direction] = [pairs[index] for index in random.permutation(len(pairs))[:share]]
-    if not sample:
-        names = ", ".join(map(str, directions))
-        raise UsageError(f"The dev split has no pair for {names}, so training can't be scored. Add some to it.")
-    return sample
+def _new_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) -> SaltTokenizer:
+    if base:
+        return add_languages(base.tokenizer, objective.table)
+    texts = [cell for column in objective.table.values() for cell in column]
+    return train_tokenizer(texts, list(objective.table), recipe.vocab_size)
 
 
-def _new_model(recipe: Recipe, tokenizer: SaltTokenizer, pairs: PairDataset) -> SaltForConditionalGeneration:
+def _starting_model(
+    objective: Objective, recipe: Recipe, tokenizer: SaltTokenizer, base: Base | None
+) -> SaltPreTrainedModel:
     set_seed(recipe.seed)
-    config = SaltConfig(
-        vocab_size=len(tokenizer),
-        d_model=recipe.d_model,
-        encoder_layers=recipe.encoder_layers,
-        decoder_layers=recipe.decoder_layers,
-        encoder_attention_heads=recipe.attention_heads,
-        decoder_attention_heads=recipe.attention_heads,
-        encoder_ffn_dim=recipe.ffn_dim,
-        decoder_ffn_dim=recipe.ffn_dim,
-        dropout=recipe.dropout,
-        max_source_tokens=max(32, int(np.quantile(pairs.lengths[:, 0], 0.999))),
-        directions=[str(pairs.directions[index]) for index in np.unique(pairs.pairs[:, 0])],
-    )
-    model = SaltForConditionalGeneration(config)
+    if base:
+        grow_embedding(base.model, base.tokenizer, tokenizer)
+        config = SaltConfig(**base.model.config.to_dict() | {"dropout": recipe.dropout, "use_cache": True})
+    else:
+        config = SaltConfig(
+            vocab_size=len(tokenizer),
+            d_model=recipe.d_model,
+            encoder_layers=recipe.encoder_layers,
+            decoder_layers=recipe.decoder_layers,
+            encoder_attention_heads=recipe.attention_heads,
+            decoder_attention_heads=recipe.attention_heads,
+            encoder_ffn_dim=recipe.ffn_dim,
+            decoder_ffn_dim=recipe.ffn_dim,
+            dropout=recipe.dropout,
+        )
+    objective.describe(config)
+    model = objective.model_class(config)
+    if base:
+        model.load_state_dict(base.model.state_dict())
     model.generation_config.update(num_beams=4, max_length=recipe.max_tokens + 1)
     return model
 
 
-def _report(counts: dict[str, int], model: SaltForConditionalGeneration, machine: dict[str, Any]) -> None:
-    logger.info("Data: %s pairs, in %s.", f"{counts['pairs']:,}", ", ".join(model.config.directions or []))
-    reasons = {
-        "overlapping_rows": "rows that share a sentence with dev or test",
-        "incomplete_pairs": "pairs with an empty side",
-        "too_long_pairs": "pairs longer than max_tokens",
-    }
-    for name, reason in reasons.items():
-        if counts[name]:
-            logger.warning("Left out %s %s.", f"{counts[name]:,}", reason)
-    millions = model.num_parameters() / 1e6
-    logger.info("Model: %.1f million weights, on %s in %s.", millions, machine["device"], machine["precision"])
-    logger.info("Dev scores are greedy, on %s pairs.", f"{counts['dev_pairs']:,}")
-
-
 def _results(state: TrainerState, schedule: Schedule) -> dict[str, Any]:
-    history = [
-        {"step": entry["step"], "bleu": entry["eval_bleu"], "chrf": entry["eval_chrf"]}
-        for entry in state.log_history
-        if "eval_chrf" in entry
-    ]
+    scorings = [{"step": entry["step"], **entry["dev"]} for entry in state.log_history if "dev" in entry]
     return {
         "steps": state.global_step,
         "epochs": state.epoch,
         "minutes": schedule.seconds() / 60,
         "stopped_early": schedule.cool_down is not None,
-        "best": next(entry for entry in history if entry["step"] == state.best_global_step),
-        "history": history,
+        "best": next(scores for scores in scorings if scores["step"] == state.best_global_step),
+        "history": [{name: value for name, value in scores.items() if name != "directions"} for scores in scorings],
     }
+
+
+def _finish(
+    folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer, results: dict[str, Any]
+) -> dict[str, Any]:
+    best = objective.model_class.from_pretrained(folder.checkpoint(results["best"]["step"]))
+    best.save_pretrained(folder.path)
+    tokenizer.save_pretrained(folder.path)
+    write_card(folder.path, folder.record | results, best.config, tokenizer.languages)
+    folder.finish(**results)
+    report.ending(folder.record, best.config)
+    return folder.record

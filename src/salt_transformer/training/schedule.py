@@ -7,13 +7,15 @@ from typing import Any
 from transformers import TrainerCallback, TrainerControl, TrainerState
 from transformers.trainer_callback import ExportableState
 
+from .processes import ALONE, Processes
 from .recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
 SCORINGS = 5  # dev is scored after each fifth of the budget,
 SCORING_EPOCHS = 2  # and on a small corpus after this many epochs,
-SCORING_STEPS = 100  # but never within this many steps of the last time
+SCORING_STEPS = 100  # but never within this many steps of the last time,
+FINE_TUNING_STEPS = 25  # or this many for a translator, which memorises new pairs much sooner
 COOL_DOWN = 0.2  # on stopping early, the learning rate falls to zero over this share of the steps so far
 
 
@@ -22,12 +24,22 @@ class Schedule(TrainerCallback, ExportableState):
 
     Args:
         started: `time.monotonic()` when the command began.
+        metric: The dev score that should rise.
     """
 
-    def __init__(self, recipe: Recipe, started: float) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        started: float,
+        metric: str = "chrf",
+        fine_tuning: bool = False,
+        processes: Processes = ALONE,
+    ) -> None:
         self.recipe = recipe
         self.started = started
-        self.last_saved = self.last_step_ended = time.monotonic()
+        self.metric = metric
+        self.scoring_steps = FINE_TUNING_STEPS if fine_tuning else SCORING_STEPS
+        self.processes = processes
         # These are saved in checkpoints.
         self.earlier_seconds = 0.0  # spent by the commands that this one resumes
         self.scoring_seconds = 0.0
@@ -36,6 +48,8 @@ class Schedule(TrainerCallback, ExportableState):
         self.cool_down: list[int] | None = None  # its first and last step
         self.ended = False
 
+        self.last_saved = self.last_step_ended = self.read_clock()
+
     def state(self) -> dict[str, Any]:
         names = ("scoring_seconds", "scored_at", "scorings_since_best", "cool_down", "ended")
         return {"earlier_seconds": self.seconds(), **{name: getattr(self, name) for name in names}}
@@ -43,9 +57,15 @@ class Schedule(TrainerCallback, ExportableState):
     def restore(self, state: TrainerState) -> None:
         for name, value in state.stateful_callbacks[type(self).__name__].items():
             setattr(self, name, value)
+        self.last_saved = self.read_clock()
 
     def seconds(self) -> float:
         return self.earlier_seconds + time.monotonic() - self.started
+
+    def read_clock(self) -> float:
+        """All processes go by the main one's clock, or they would take different learning rates and last steps."""
+        self.now = self.processes.on_main(self.seconds)
+        return self.now
 
     def progress(self, step: int) -> float:
         """From 0 to 1."""
@@ -53,7 +73,7 @@ class Schedule(TrainerCallback, ExportableState):
             return step / (self.recipe.steps or 1)
         budget = self.recipe.minutes * 60
         reserve = min(10 + self.scoring_seconds, budget / 5)  # for starting Python, the last scoring, and saving
-        return min(1.0, self.seconds() / (budget - reserve))
+        return min(1.0, self.now / (budget - reserve))
 
     def rate(self, step: int) -> float:
         """The share of the full learning rate for the step after `step`."""
@@ -65,29 +85,29 @@ class Schedule(TrainerCallback, ExportableState):
 
     def on_step_end(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
         step, last = state.global_step, self.scored_at
-        self.last_step_ended = time.monotonic()
+        self.last_step_ended = self.read_clock()
         self.ended = self.progress(step) >= 1 or (self.cool_down is not None and step >= self.cool_down[1])
         control.should_training_stop = self.ended
         mark_passed = int(self.progress(step) * SCORINGS) > int(last["progress"] * SCORINGS)
         epochs_passed = state.epoch - last["epoch"] >= SCORING_EPOCHS
-        if self.ended or (step - last["step"] >= SCORING_STEPS and (mark_passed or epochs_passed)):
+        if self.ended or (step - last["step"] >= self.scoring_steps and (mark_passed or epochs_passed)):
             control.should_log = control.should_evaluate = control.should_save = True
         if self.last_step_ended - self.last_saved >= self.recipe.checkpoint_minutes * 60:
             control.should_save = True
 
     def on_evaluate(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
         step = state.global_step
-        self.scoring_seconds = time.monotonic() - self.last_step_ended
+        self.scoring_seconds = self.read_clock() - self.last_step_ended
         self.scored_at = {"step": step, "epoch": state.epoch, "progress": self.progress(step)}
-        improved = state.best_metric is None or kwargs["metrics"]["eval_chrf"] > state.best_metric
+        improved = state.best_metric is None or kwargs["metrics"][f"eval_{self.metric}"] > state.best_metric
         self.scorings_since_best = 0 if improved else self.scorings_since_best + 1
         if self.scorings_since_best >= self.recipe.patience and not self.cool_down and not self.ended:
             self.cool_down = [step, step + max(1, round(step * COOL_DOWN))]
             logger.info(
-                "Stopping early: dev chrF has not improved in %d scorings. The learning rate winds down by step %d.",
+                "Stopping early: the dev score has not improved in %d scorings. The learning rate winds down by step %d.",
                 self.scorings_since_best,
                 self.cool_down[1],
             )
 
     def on_save(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
-        self.last_saved = time.monotonic()
+        self.last_saved = self.read_clock()

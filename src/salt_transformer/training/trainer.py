@@ -4,20 +4,21 @@ from typing import Any
 
 import numpy as np
 import torch
+from accelerate.data_loader import prepare_data_loader
 from torch.utils.data import DataLoader
 from transformers import DataCollatorForSeq2Seq, Seq2SeqTrainer
 
 from ..hardware import has_native_bf16
-from .batching import TokenBatchSampler
+from .batching import ShareOfBatch, TokenBatchSampler
 from .optimizer import MuonWithAdamW
-from .pairs import PairDataset
 
 
 class SaltTrainer(Seq2SeqTrainer):
     """`Seq2SeqTrainer` for data sets whose rows have `input_ids` and `labels`.
 
     Args:
-        batch_tokens: Source plus target tokens in a batch. It takes the place of `per_device_train_batch_size`.
+        batch_tokens: Source plus target tokens in a batch, over all processes together. It takes the place of
+            `per_device_train_batch_size`.
         muon_learning_rate: For the layers' matrices. `args.learning_rate` is AdamW's, for the embedding and the norms.
     """
 
@@ -33,19 +34,24 @@ class SaltTrainer(Seq2SeqTrainer):
 
     def get_train_dataloader(self) -> DataLoader:
         dataset: Any = self.train_dataset
-        if isinstance(dataset, PairDataset):
-            lengths = dataset.lengths
-        else:
+        if (lengths := getattr(dataset, "lengths", None)) is None:
             lengths = np.array([(len(row["input_ids"]), len(row["labels"])) for row in dataset])
+        collate = self._get_collator_with_removed_columns(self.data_collator)
         loader = DataLoader(
             dataset,
             batch_sampler=TokenBatchSampler(lengths, self.batch_tokens, self.args.seed),
-            collate_fn=self._get_collator_with_removed_columns(self.data_collator),
+            collate_fn=ShareOfBatch(collate, self.args.process_index, self.args.world_size),
             num_workers=self.args.dataloader_num_workers,
             pin_memory=self.args.dataloader_pin_memory and self.args.device.type == "cuda",
             generator=torch.Generator(),  # or starting an epoch draws from dropout's, and a resumed run differs
         )
-        return self.accelerator.prepare(loader)
+        # As for one process: Accelerate would deal out whole batches, and repeat some to make the steps come out even.
+        return prepare_data_loader(loader, self.args.device, num_processes=1, process_index=0, put_on_device=True)
+
+    def evaluation_loop(self, *args: Any, **kwargs: Any) -> Any:
+        """`Seq2SeqTrainer` would score again the rows that were repeated to fill the last batch of each process."""
+        self.gather_function = self.accelerator.gather_for_metrics
+        return super().evaluation_loop(*args, **kwargs)
 
     def create_optimizer(self, model: torch.nn.Module | None = None) -> torch.optim.Optimizer:
         if self.optimizer is None:

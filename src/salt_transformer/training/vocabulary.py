@@ -11,6 +11,7 @@ from ..model.tokenization_salt import SaltTokenizer, language_tag, template
 
 _CONTROL = ["<pad>", "<s>", "</s>"]  # ids 0, 1 and 2, as SaltConfig expects
 _MASK = "[MASK]"
+_INVISIBLE = "[\u00ad\u200b\u2060\ufeff]"  # such as a soft hyphen
 _BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 
 
@@ -35,6 +36,10 @@ def train_tokenizer(texts: Sequence[str], languages: Sequence[str], vocab_size: 
     merges = [tuple(merge) for merge in learnt["merges"]]
     backend = _with_text_rules(models.BPE(learnt["vocab"], merges, byte_fallback=True))
     backend.post_processor = template(_CONTROL.index("</s>"))
+    return wrap(backend, languages)
+
+
+def wrap(backend: Tokenizer, languages: Sequence[str]) -> SaltTokenizer:
     return SaltTokenizer(
         tokenizer_object=backend,
         languages=languages,
@@ -42,7 +47,7 @@ def train_tokenizer(texts: Sequence[str], languages: Sequence[str], vocab_size: 
         bos_token="<s>",
         eos_token="</s>",
         mask_token=AddedToken(_MASK, lstrip=True, special=True, normalized=False),
-        extra_special_tokens=tags,
+        extra_special_tokens=[language_tag(language) for language in languages],
         model_max_length=512,
     )
 
@@ -60,17 +65,18 @@ def _with_text_rules(model: models.Model) -> Tokenizer:
     tokenizer = Tokenizer(model)
     tokenizer.normalizer = normalizers.Sequence(
         [
-            normalizers.Replace(Regex("[\u00ad\u200b\u2060\ufeff]"), ""),  # invisible, such as a soft hyphen
+            normalizers.Replace(Regex(f"\\A{_INVISIBLE}+"), " "),  # or the first word would not count as the first
+            normalizers.Replace(Regex(_INVISIBLE), ""),
             normalizers.NFC(),
             normalizers.Replace(Regex("[’‘ꞌꞋʼ]"), "'"),
             normalizers.Replace(Regex("[“”„]"), '"'),
             normalizers.Replace(Regex(r"\s+"), " "),
-            normalizers.Strip(),
+            normalizers.Strip(left=False),  # after a mask, a space starts a word, and a mark without one does not
         ]
     )
     tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
         [
-            pre_tokenizers.Metaspace(prepend_scheme="always"),
+            pre_tokenizers.Metaspace(prepend_scheme="first"),
             # A token is part of a word, one digit, or one mark. The apostrophe is a letter, as it is in Lugbara.
             pre_tokenizers.Split(Regex("▁?(?:[\\p{L}\\p{M}'\u200c\u200d]+|[^▁])"), behavior="isolated"),
         ]

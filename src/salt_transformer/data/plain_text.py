@@ -1,0 +1,41 @@
+"""Read running text in one language, for pretraining."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..model.errors import UsageError
+from ..model.segmentation import segment
+from .columns import Record
+from .languages import find_language, without_script
+
+
+def is_plain_text(source: str | Path) -> bool:
+    return Path(source).suffix.lower() == ".txt" and Path(source).expanduser().is_file()
+
+
+def text_language(path: Path, languages: Sequence[str] | None) -> str:
+    """The one language that the user gave, or else the one in a name such as `news.lug.txt`."""
+    if languages and len(languages) == 1:
+        return languages[0]
+    named = find_language(Path(path.stem).suffix.removeprefix("."))
+    for code in (named, without_script(named)) if named else ():
+        if code in (languages or [without_script(code)]):
+            return code
+    raise UsageError(
+        f"Could not tell which language {path} is in. Name it like {path.stem}.lug.txt, "
+        "or give --languages once for each --data."
+    )
+
+
+def read_sentences(path: Path, language: str) -> Iterator[Record]:
+    """A row for each sentence, so that a line may hold a whole paragraph."""
+    not_text = f"{path} is not UTF-8 text. Save it again as plain text, with the encoding UTF-8."
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(not_text) from error
+    except OSError as error:
+        raise UsageError(f"Could not read {path}: {error.strerror}. Check the file and its permissions.") from error
+    if "\0" in text:
+        raise UsageError(not_text)
+    return ((str(path), {language: piece.text}) for piece in segment(text, lambda _: True) if piece.translate)

@@ -1,0 +1,47 @@
+"""The model that `--init` names."""
+
+import hashlib
+import logging
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import save
+
+from ..loading import BUNDLED_MODEL, load_model
+from .card import inherited_terms
+
+logger = logging.getLogger(__name__)
+
+
+class Base:
+    """
+    Attributes:
+        sizes: The recipe's fields that it settles.
+        facts: For the record of the run. A folder goes by its last name, since the record may be published.
+    """
+
+    def __init__(self, source: str | Path, model_class: Any) -> None:
+        self.model, self.tokenizer = load_model(source, model_class, dtype=torch.float32)
+        config, path = self.model.config, Path(source).expanduser()
+        self.translates = "translation" in (config.trained_heads or [])
+        self.sizes = {
+            "vocab_size": max(400, config.vocab_size),
+            "d_model": config.d_model,
+            "attention_heads": config.encoder_attention_heads,
+            "encoder_layers": config.encoder_layers,
+            "decoder_layers": config.decoder_layers,
+            "ffn_dim": config.encoder_ffn_dim,
+        }
+        if source == "bundled" or path.resolve() == Path(BUNDLED_MODEL).resolve():
+            kind, name = "bundled", "bundled"
+        else:
+            kind, name = ("folder", path.resolve().name) if path.exists() else ("hub", path.as_posix())
+        weights = save({key: weight.data for key, weight in self.model.named_parameters()})
+        self.facts = {"kind": kind, "name": name, "weights_hash": hashlib.sha256(weights).hexdigest()}
+        self.terms = inherited_terms(kind, path)
+
+    def settle_sizes(self, settings: dict[str, Any]) -> dict[str, Any]:
+        if changed := [name for name, size in self.sizes.items() if settings.get(name, size) != size]:
+            logger.warning("The recipe's %s: not used, because --init settles the sizes.", ", ".join(changed))
+        return settings | self.sizes

@@ -1,0 +1,172 @@
+"""The model card of a finished run, and the licence and credits that pass from one model to the next."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from huggingface_hub import EvalResult, ModelCard, ModelCardData
+from huggingface_hub.errors import EntryNotFoundError
+
+from ..data import salt
+from ..data.corpus import Source
+from ..data.languages import without_script
+from ..model.configuration_salt import SaltConfig
+from ..model.errors import UsageError
+
+CARD = "README.md"
+Terms = dict[str, Any]  # "license", a Hub id or None, and "credits", paragraphs of Markdown
+
+_SALT: Terms = {"license": salt.LICENSE, "credits": [salt.CREDIT]}
+_CREDITS = re.compile(r"^## Credits[ \t]*\n(.*?)(?=^##? |\Z)", re.MULTILINE | re.DOTALL)
+_METRICS = {"bleu": "BLEU", "chrf": "chrF"}
+
+
+def inherited_terms(kind: str, path: Path) -> Terms:
+    """From the card of a base model, which its owner may have edited."""
+    if kind == "bundled":
+        return _SALT
+    if kind == "folder" and not (path / CARD).is_file():
+        return {}
+    try:
+        card = ModelCard.load(path / CARD if kind == "folder" else path.as_posix(), ignore_metadata_errors=True)
+    except EntryNotFoundError:
+        return {}
+    except (OSError, ValueError, yaml.YAMLError) as error:
+        raise UsageError(f"Could not read the licence in the {CARD} of {path}. Correct that file: {error}") from error
+    section = _CREDITS.search(card.text.replace("\r\n", "\n"))
+    paragraphs = section[1].split("\n\n") if section else []
+    return {"license": card.data.license, "credits": [text.strip() for text in paragraphs if text.strip()]}
+
+
+def terms_of(sources: Sequence[Source], inherited: Terms) -> Terms:
+    own = _SALT if any(map(salt.is_salt, sources)) else {}
+    return {
+        "license": inherited.get("license") or own.get("license"),
+        "credits": list(dict.fromkeys([*inherited.get("credits", []), *own.get("credits", [])])),
+    }
+
+
+def describe_sources(sources: Sequence[Source]) -> list[str]:
+    """A file or folder goes by its last name, since the card may be published."""
+    paths = [Path(source).expanduser() for source in sources]
+    return [path.resolve().name if path.exists() else path.as_posix() for path in paths]
+
+
+def naming_line(model: str) -> str:
+    return f"name = {json.dumps(model, ensure_ascii=False)}"
+
+
+def write_card(folder: Path, record: dict[str, Any], config: SaltConfig, languages: Sequence[str]) -> None:
+    translates, init, name = record["command"] == "train", record["init"], folder.resolve().name
+    task = "translation" if translates else "fill-mask"
+    metadata = ModelCardData(
+        language=list(dict.fromkeys(map(without_script, languages))),
+        license=record["license"],
+        library_name="transformers",
+        pipeline_tag=task,
+        tags=["salt_transformer", *(config.trained_heads or [])],
+        base_model=init["name"] if init and init["kind"] == "hub" else None,
+        model_name=name,
+        eval_results=_eval_results(record, task),
+    )
+    origin = f"from the model {_code(init['name'])}" if init else "from scratch"
+    sections = [
+        f"---\n{metadata.to_yaml()}\n---",
+        f"# {_code(name)}",
+        f"A Transformer {'translator' if translates else 'masked language model'} for {', '.join(languages)}, "
+        f"trained {origin} with salt_transformer {record['versions']['salt_transformer']}.",
+        *_usage(name, record),
+        *_scores(record),
+        *_limits(config, translates),
+        *_training(record),
+        "## Licence",
+        f"The weights are under {_code(str(record['license']))}." if record["license"] else "None is stated yet.",
+        "The code in this folder is under Apache-2.0.",
+        *(["## Credits", *record["credits"]] if record["credits"] else []),
+    ]
+    (folder / CARD).write_text("\n\n".join(sections) + "\n", encoding="utf-8")
+
+
+def _eval_results(record: dict[str, Any], task: str) -> list[EvalResult]:
+    best = record["best"]
+    if task == "translation":
+        scores = [(name, metric, row[metric]) for name, row in best["directions"].items() for metric in _METRICS]
+    else:
+        scores = [(None, "accuracy", best["accuracy"])]
+    data = ", ".join(record["sources"])
+    return [
+        EvalResult(
+            task, data, f"{data} (a sample of dev)", metric, round(value, 2), dataset_config=name, dataset_split="dev"
+        )
+        for name, metric, value in scores
+    ]
+
+
+def _usage(name: str, record: dict[str, Any]) -> list[str]:
+    if record["command"] == "train":
+        source, target = next(iter(record["best"]["directions"])).split("-")
+        text = "What is your name?" if source == "eng" else f"Put a sentence in {source} here."
+        call = f'translate = pipeline("translation", model=name)\nprint(translate("{text}", tgt_lang="{target}"))'
+    else:
+        call = 'fill = pipeline("fill-mask", model=name)\nprint(fill("[MASK] is your name?"))'
+    return [
+        "## Use",
+        f"```python\nimport salt_transformer\nfrom transformers import pipeline\n\n{naming_line(name)}\n{call}\n```",
+        "Without the package, leave out its import and give `pipeline` the argument `trust_remote_code=True`. "
+        "That runs the Python files in this folder, so read them first.",
+    ]
+
+
+def _scores(record: dict[str, Any]) -> list[str]:
+    best = record["best"]
+    if "accuracy" in best:
+        return [
+            "## Scores",
+            f"It guesses {best['accuracy']:.1f}% of {best['tokens']:,} hidden tokens in a sample of dev, where always "
+            f"guessing the commonest gives {best['commonest_token_accuracy']:.1f}%. Whole words were hidden, and "
+            "punctuation and digits are not counted.",
+        ]
+    before = record.get("before")
+    rows = [["Direction", *_METRICS.values(), "Sentences", *(["chrF before"] if before else [])]]
+    rows.append(["---"] * len(rows[0]))
+    for name, scores in best["directions"].items():
+        rows.append([name, *(f"{scores[metric]:.1f}" for metric in _METRICS), str(scores["sentences"])])
+        if before:
+            rows[-1].append(f"{before[name]['chrf']:.1f}" if name in before else "-")
+    return [
+        "## Scores",
+        "Greedy, by sacrebleu, on the sample of dev that also chose these weights. Expect a little less on new text.",
+        "\n".join(f"| {' | '.join(row)} |" for row in rows),
+    ]
+
+
+def _limits(config: SaltConfig, translates: bool) -> list[str]:
+    limits = ["## Limits", "It knows only the kind of text that it was trained on."]
+    if translates:
+        limits[-1] += " It may change names and numbers. Medical and legal text needs a person's check."
+    else:
+        limits.append("It does not translate. `salt-transformer train --init` starts a translator from it.")
+    if config.stale_directions:
+        limits.append(f"Not retrained, and so perhaps forgotten: {', '.join(config.stale_directions)}.")
+    return limits
+
+
+def _training(record: dict[str, Any]) -> list[str]:
+    counts = record["data"]
+    amount = " and ".join(f"{counts[unit]:,} {unit}" for unit in ("sentences", "pairs") if counts.get(unit))
+    return [
+        "## Training",
+        f"{amount} from {', '.join(map(_code, record['sources']))}. {record['steps']:,} steps in "
+        f"{record['minutes']:.1f} minutes, on {record['device']} in {record['precision']}, by this recipe:",
+        f"```yaml\n{yaml.safe_dump(record['recipe'], sort_keys=False)}```",
+    ]
+
+
+def _code(text: str) -> str:
+    """A user's name for something, as a code span, so that it is never read as Markdown or HTML."""
+    text = " ".join(text.split())
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

@@ -1,0 +1,57 @@
+"""`train` and `pretrain`, as users call them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..data.corpus import Languages, Source, as_list
+from .objectives import MaskedLM, Translation
+from .run import Options, run
+
+
+def train(
+    data: Source | Sequence[Source],
+    output: str | Path,
+    *,
+    recipe: str | Path | None = None,
+    minutes: float | None = None,
+    seed: int | None = None,
+    init: str | Path | None = None,
+    languages: Languages | None = None,
+    device: str | None = None,
+    push_to_hub: str | None = None,
+    public: bool = False,
+) -> dict[str, Any]:
+    """Train a translator. Called again with the same arguments, it carries on from its last checkpoint.
+
+    Args:
+        data: One or more sources, as for `load_corpus`.
+        output: A new or empty folder. It ends as a Hugging Face model, with the weights that were best on dev.
+        recipe: A YAML file. What it leaves out is chosen for the corpus, the device and the budget.
+        minutes: The budget for the whole call, in place of the recipe's. The default is 15.
+        init: The model to start from: a folder, a Hub id or `bundled`. By default, training starts from scratch.
+        push_to_hub: A Hub repository for the finished model. It is private unless `public` is true.
+
+    Returns:
+        The record of the run, which is also saved as `training_run.json`.
+    """
+    options = Options(as_list(data), output, recipe, minutes, seed, init, languages, device, push_to_hub, public)
+    return run(Translation, options)
+
+
+def pretrain(
+    data: Source | Sequence[Source],
+    output: str | Path,
+    *,
+    recipe: str | Path | None = None,
+    minutes: float | None = None,
+    seed: int | None = None,
+    init: str | Path | None = None,
+    languages: Languages | None = None,
+    device: str | None = None,
+    push_to_hub: str | None = None,
+    public: bool = False,
+) -> dict[str, Any]:
+    """Train a masked language model. It takes the arguments of `train`, and `data` may also be plain text."""
+    options = Options(as_list(data), output, recipe, minutes, seed, init, languages, device, push_to_hub, public)
+    return run(MaskedLM, options)

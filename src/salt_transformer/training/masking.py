@@ -1,0 +1,122 @@
+"""The masked-LM objective: hide some words of a sentence or a pair, and ask for them back."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import regex
+import torch
+
+from ..data.columns import Table
+from ..model.modeling_salt import IGNORED
+from ..model.tokenization_salt import SaltTokenizer
+from .batching import Row
+from .pairs import PairDataset, encode
+
+LONGEST_WORD = 4  # tokens. A longer word is hidden in parts, or a script without spaces would lose whole sentences.
+_LETTERS = regex.compile(r"<0x..>|.*[\p{L}\p{M}].*")
+
+
+class Masker:
+    """Hides whole words: a word's last piece is too easy to guess from its first.
+
+    Args:
+        rate: The share of words to hide. At least one always is.
+    """
+
+    def __init__(self, tokenizer: SaltTokenizer, rate: float) -> None:
+        tokens = tokenizer.convert_ids_to_tokens(range(len(tokenizer)))
+        self.rate = rate
+        self.mask_id = tokenizer.mask_token_id
+        self.is_text = ~np.isin(np.arange(len(tokens)), tokenizer.all_special_ids)
+        self.text_ids = np.flatnonzero(self.is_text)
+        self.has_letters = (self.is_text & [bool(_LETTERS.fullmatch(token)) for token in tokens]).tolist()
+        self.starts_word = [token.startswith("▁") for token in tokens]
+
+    def choose(self, ids: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """True at each token to hide. A digit or a mark counts as a word."""
+        words, word, pieces, in_word = [], -1, 0, False
+        for token in ids.tolist():
+            if not (in_word and self.has_letters[token] and not self.starts_word[token] and pieces < LONGEST_WORD):
+                word, pieces = word + 1, 0
+            words.append(word)
+            pieces, in_word = pieces + 1, self.has_letters[token]
+        draws = np.where(self.is_text[ids], random.random(word + 1)[words], np.inf)
+        return draws <= max(self.rate, draws.min())
+
+    def example(self, ids: np.ndarray, random: np.random.Generator) -> Row:
+        """As in BERT, a tenth of the chosen tokens become a random one, and a tenth are left as they are."""
+        hidden, fate = self.choose(ids, random), random.random(len(ids))
+        shown = np.where(fate < 0.8, self.mask_id, np.where(fate < 0.9, random.choice(self.text_ids, len(ids)), ids))
+        return {"input_ids": np.where(hidden, shown, ids), "labels": np.where(hidden, ids, IGNORED)}
+
+
+class _Masked(torch.utils.data.Dataset):
+    """What is hidden depends only on the seed, the epoch and the row, whichever process asks and whenever."""
+
+    def __init__(self, masker: Masker, seed: int) -> None:
+        self.masker = masker
+        self.seed = seed
+        self.epoch = 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def random(self, index: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, self.epoch, index])
+
+
+class MaskedTextDataset(_Masked):
+    """Every sentence alone, and every pair of `pairings` as `A </s> B </s>` in either order.
+
+    Attributes:
+        lengths: (examples, 2), as for `PairDataset`. There is no target, so the second column is 0.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        pairings: Sequence[Sequence[str]],
+        tokenizer: SaltTokenizer,
+        masker: Masker,
+        max_tokens: int,
+        seed: int,
+    ) -> None:
+        super().__init__(masker, seed)
+        columns = {language: encode(tokenizer, column) for language, column in table.items()}
+        sentences = [(ids,) for column in columns.values() for ids in column if len(ids) > 1]
+        self.examples: list[tuple[np.ndarray, ...]] = [parts for parts in sentences if len(parts[0]) <= max_tokens]
+        self.sentences = len(self.examples)
+        self.too_long = len(sentences) - self.sentences
+        for first, second in combinations(columns, 2):
+            if any({first, second} == set(pairing) for pairing in pairings):
+                pairs = zip(columns[first], columns[second], strict=True)
+                self.examples += [pair for pair in pairs if all(1 < len(ids) <= max_tokens for ids in pair)]
+        self.lengths = np.array([(sum(map(len, parts)), 0) for parts in self.examples])
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __getitem__(self, index: int) -> Row:
+        random, parts = self.random(index), self.examples[index]
+        return self.masker.example(np.concatenate(parts if random.random() < 0.5 else parts[::-1]), random)
+
+
+class PairsWithMasking(_Masked):
+    """Translation pairs, a `share` of which also carry a masked-LM example: the source, or both sides."""
+
+    def __init__(self, pairs: PairDataset, masker: Masker, share: float, seed: int) -> None:
+        super().__init__(masker, seed)
+        self.pairs = pairs
+        self.share = share
+        self.lengths = pairs.lengths
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, index: int) -> Row:
+        random, pair = self.random(index), self.pairs[index]
+        if random.random() >= self.share:
+            return pair
+        ids = pair["input_ids"][1:] + (pair["labels"] if random.random() < 0.5 else [])  # without the tag
+        return pair | {f"masked_{name}": value for name, value in self.masker.example(np.array(ids), random).items()}

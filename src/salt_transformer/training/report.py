@@ -1,0 +1,51 @@
+"""What a run says about itself as it begins and ends."""
+
+import logging
+from statistics import fmean
+from typing import Any
+
+from ..model.configuration_salt import SaltConfig
+from ..model.modeling_salt import SaltPreTrainedModel
+from .objectives import Objective
+
+logger = logging.getLogger(__name__)
+
+_LEFT_OUT = {
+    "overlapping_rows": "rows that share a sentence with dev or test",
+    "incomplete_pairs": "pairs with an empty side",
+    "too_long_pairs": "pairs longer than max_tokens",
+    "too_long_sentences": "sentences longer than max_tokens",
+}
+
+
+def beginning(
+    counts: dict[str, int], objective: Objective, model: SaltPreTrainedModel, machine: dict[str, Any]
+) -> None:
+    shown = {name: f"{count:,}" for name, count in counts.items()}
+    if "sentences" in counts:
+        logger.info(
+            "Data: %s sentences and %s pairs, in %s.", shown["sentences"], shown["pairs"], ", ".join(objective.table)
+        )
+        logger.info("Dev scores are on %s sentences.", shown["dev_sentences"])
+    else:
+        logger.info("Data: %s pairs, in %s.", shown["pairs"], ", ".join(map(str, objective.directions)))
+        logger.info("Dev scores are greedy, on %s pairs.", shown["dev_pairs"])
+    for name, reason in _LEFT_OUT.items():
+        if counts.get(name):
+            logger.warning("Left out %s %s.", shown[name], reason)
+    place = machine["device"] + (f" ({machine['processes']} processes)" if machine["processes"] > 1 else "")
+    logger.info("Model: %.1f million weights, on %s in %s.", model.num_parameters() / 1e6, place, machine["precision"])
+
+
+def ending(record: dict[str, Any], config: SaltConfig) -> None:
+    if config.stale_directions:
+        logger.warning(
+            "Not retrained, and so perhaps forgotten: %s. To keep them, add their data with another --data.",
+            ", ".join(config.stale_directions),
+        )
+    if before := record.get("before"):
+        old, new = (fmean(scores[name]["chrf"] for name in before) for scores in (before, record["best"]["directions"]))
+        if new < old:
+            logger.warning(
+                "The model scored better before (chrF %.1f, now %.1f). Add data, or use it as it was.", old, new
+            )
