@@ -40,9 +40,9 @@ def load_model(model: str | Path, model_class: Any, **options: Any) -> tuple[Any
         tokenizer = SaltTokenizer.from_pretrained(name)
     except UsageError:
         raise
-    except (SafetensorError, JSONDecodeError) as error:
-        raise UsageError(f"A file of {name} is cut short or damaged ({error}). Copy or download it again.") from error
-    except (OSError, ValueError, RuntimeError, StrictDataclassError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError, StrictDataclassError) as error:
+        if isinstance(error, (SafetensorError, JSONDecodeError)) or isinstance(error.__context__, JSONDecodeError):
+            raise UsageError(f"A file of {name} is cut short or damaged ({error}). Copy it again.") from error
         raise UsageError(f"Could not open the model {name}: {str(error).splitlines()[0]} {remedy}") from error
     if lost := sorted(report["missing_keys"]):  # transformers would fill them at random
         raise UsageError(

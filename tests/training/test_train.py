@@ -31,7 +31,7 @@ def contents(folder):
 def test_reversing_is_learnt(write_jsonl, write_recipe, reversed_rows, tmp_path):
     rows = reversed_rows(6300)
     sizes = {"d_model": 64, "attention_heads": 4, "encoder_layers": 2, "decoder_layers": 2, "ffn_dim": 128}
-    recipe = write_recipe(**sizes, steps=500, batch_tokens=1000, dropout=0, dev_pairs=100, directions=["qaa-qab"])
+    recipe = write_recipe(**sizes, steps=600, batch_tokens=1000, dropout=0, dev_pairs=300, directions=["qaa-qab"])
     train(write_jsonl(rows[300:]), tmp_path / "run", recipe=recipe, device="cpu")
 
     unseen = rows[:300]

@@ -45,8 +45,9 @@ def choose_columns(rows: Sequence[Record], languages: Sequence[str] | None, sour
     listing = f"Its headers are: {', '.join(headers[:20])}."
     if languages is None:
         if len(set(named.values())) < fewest:
+            needed = "two" if fewest > 1 else "one"
             raise UsageError(
-                f"{source} needs {'two' if fewest > 1 else 'one'} or more language columns with words in them. {listing} "
+                f"{source} needs {needed} or more language columns with words in them. {listing} "
                 "Name the columns by language (English, lug), or give their languages in order with --languages."
             )
         return named

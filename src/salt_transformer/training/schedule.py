@@ -104,7 +104,7 @@ class Schedule(TrainerCallback, ExportableState):
         if self.scorings_since_best >= self.recipe.patience and not self.cool_down and not self.ended:
             self.cool_down = [step, step + max(1, round(step * COOL_DOWN))]
             logger.info(
-                "Stopping early: the dev score has not improved in %d scorings. The learning rate winds down by step %d.",
+                "Stopping early: dev has not improved in %d scorings. The learning rate winds down by step %d.",
                 self.scorings_since_best,
                 self.cool_down[1],
             )

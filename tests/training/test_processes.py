@@ -1,0 +1,117 @@
+"""Two real CPU processes, on loopback."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import salt_transformer
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="gloo's loopback interface is named for Linux")
+
+CONFIGS = Path(__file__).parents[2] / "training" / "accelerate"
+STEPS = 20
+
+# The real command, but it notes the batches in an epoch, and can stop as if by Ctrl-C after a given step is saved.
+WATCHED = """
+import os, sys
+from pathlib import Path
+from salt_transformer.cli.app import main
+from salt_transformer.training.schedule import Schedule
+
+def on_save(self, args, state, control, train_dataloader, saved=Schedule.on_save, **kwargs):
+    saved(self, args, state, control)
+    Path(f"rank{args.process_index}").write_text(f"{len(train_dataloader)} {state.global_step}")
+    if state.global_step == int(os.environ["STOP_AT"]):
+        os._exit(0)
+
+Schedule.on_save = on_save
+main()
+"""
+
+
+@pytest.fixture
+def launch(tmp_path, write_jsonl, reversed_rows):
+    data = write_jsonl(reversed_rows(100))
+    (tmp_path / "watched.py").write_text(WATCHED)
+
+    def run(command, recipe, output, launcher="torchrun", stop_at=0):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        start = {
+            "torchrun": [
+                "torch.distributed.run",
+                "--nproc-per-node=2",
+                "--master-addr=127.0.0.1",
+                f"--master-port={port}",
+            ],
+            "accelerate": [
+                *("accelerate.commands.launch", "--config_file", CONFIGS / "one-machine.yaml"),
+                *("--main_process_ip", "127.0.0.1", "--main_process_port", str(port)),
+            ],
+        }[launcher]
+        options = ["--data", data, "--recipe", recipe, "--output", output, "--device", "cpu"]
+        environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1", "STOP_AT": str(stop_at)}
+        result = subprocess.run(
+            [sys.executable, "-m", *start, "watched.py", command, *options],
+            **{"cwd": tmp_path, "env": environment, "capture_output": True, "encoding": "utf-8", "timeout": 300},
+        )
+        assert result.returncode == 0, result.stderr
+        return result
+
+    run.data = data
+    return run
+
+
+def seen(folder):
+    """The batches in an epoch and the last step, on which the two processes must agree."""
+    [text] = {(folder / f"rank{rank}").read_text() for rank in range(2)}
+    return tuple(map(int, text.split()))
+
+
+def weights(folder):
+    return load_file(folder / "model.safetensors")
+
+
+def record(folder):
+    return json.loads((folder / "training_run.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("command", "launcher", "fields"),
+    [("train", "torchrun", {"masked_lm_share": 0.3}), ("pretrain", "accelerate", {"batch_tokens": 400})],
+)
+def test_two_processes_equal_one(launch, write_recipe, tmp_path, command, launcher, fields):
+    recipe = write_recipe(steps=STEPS, dropout=0, dev_pairs=7, **fields)
+    result = launch(command, recipe, "two", launcher)
+    one = getattr(salt_transformer, command)(launch.data, tmp_path / "one", recipe=recipe, device="cpu")
+
+    batches, steps = seen(tmp_path)
+    assert batches % 2 == 1 and batches < steps == STEPS
+    torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=1e-4, rtol=0)
+    assert record(tmp_path / "two")["processes"] == 2
+    assert record(tmp_path / "two")["best"] == one["best"]
+    assert result.stdout.count("Finished") == result.stderr.count("Model:") == 1
+
+
+@pytest.mark.parametrize("command", ["train", "pretrain"])
+def test_a_resumed_run_equals_an_unbroken_one(launch, write_recipe, tmp_path, command):
+    recipe = write_recipe(steps=STEPS, dropout=0.1, checkpoint_minutes=1e-9)
+    launch(command, recipe, "unbroken")
+    launch(command, recipe, "resumed", stop_at=11)
+    batches, steps = seen(tmp_path)
+    assert batches % 2 == 1 and batches < steps == 11 and steps % batches  # inside a later epoch
+    assert "Resuming from step 11" in launch(command, recipe, "resumed").stderr
+    torch.testing.assert_close(weights(tmp_path / "resumed"), weights(tmp_path / "unbroken"), atol=0, rtol=0)
+
+
+def test_processes_agree_on_the_end_of_a_time_budget_even_with_one_row_a_batch(launch, write_recipe, tmp_path):
+    launch("train", write_recipe(steps=None, minutes=0.1, batch_tokens=1), "run")
+    assert seen(tmp_path)[1] == record(tmp_path / "run")["steps"]
+    assert all(weight.isfinite().all() for weight in weights(tmp_path / "run").values())
