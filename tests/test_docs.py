@@ -48,6 +48,12 @@ def test_python_examples_run(workspace, page):
     assert names["translate"].task == "translation"
 
 
+def test_the_pretraining_example_runs(workspace):
+    names = {}
+    exec(hurried("\n".join(blocks("docs/pretraining.md", "python"))), names)
+    assert names["guesses"][0]["sequence"].endswith("is your name?")
+
+
 def test_ci_runs_the_readmes_test_command():
     [line] = [line for line in "".join(blocks("README.md", "sh")).splitlines() if line.endswith("pytest")]
     assert line in (ROOT / ".ci" / "run").read_text()

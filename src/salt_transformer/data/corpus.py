@@ -68,7 +68,12 @@ def _read_plain_text(path: Path, codes: Sequence[str] | None) -> dict[str, Table
 def _read(source: Source, languages: Languages | None, need_pairs: bool = True) -> dict[str, Table]:
     fewest = 2 if need_pairs else 1
     codes = None if languages is None else parse_languages(languages, fewest)
-    if not need_pairs and is_plain_text(source):
+    if is_plain_text(source):
+        if need_pairs:
+            raise UsageError(
+                f"{source} is plain text, which only `pretrain` reads. "
+                "Save sentences and their translations as JSON Lines (.jsonl), with one object in each line."
+            )
         return _read_plain_text(Path(source).expanduser(), codes)
     splits = {split: list(map(flatten, records)) for split, records in read_source(source).items()}
     if empty := [split for split, rows in splits.items() if not rows]:
