@@ -7,6 +7,8 @@ from pathlib import Path
 
 from safetensors.torch import load_file, save_file
 
+from salt_transformer.training.card import SALT_TERMS
+
 PRETRAINED = Path(__file__).parents[1] / "src" / "salt_transformer" / "pretrained"
 
 
@@ -21,6 +23,8 @@ def bundle(run: Path) -> None:
     for path in (PRETRAINED / "config.json", PRETRAINED / "tokenizer_config.json"):
         fields = json.loads(path.read_bytes())
         kept = {name: value for name, value in fields.items() if name not in ("auto_map", "custom_pipelines")}
+        if path.name == "config.json":
+            kept["terms"] = SALT_TERMS  # a run on a local copy of SALT does not know whose data it read
         path.write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
 
 

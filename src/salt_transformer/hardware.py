@@ -1,6 +1,7 @@
 """Which device to use, and what it is fast at."""
 
 import ctypes
+import os
 import platform
 
 import torch
@@ -36,3 +37,12 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(trim_threshold, 512 * 2**20)
         libc.mallopt(mmap_threshold, 32 * 2**20)  # the most that it accepts
+
+
+def keep_few_kernels() -> None:
+    """In bf16, oneDNN compiles a kernel for each shape and keeps the last 1,024, which fragments gigabytes of heap.
+
+    Our batches have too many shapes for that to pay, so keep about one step's worth. It reads these on first use.
+    """
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "64")

@@ -1,5 +1,6 @@
 """Open a model by the name that a user gives it."""
 
+import json
 from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,8 @@ def load_model(model: str | Path, model_class: Any, **options: Any) -> tuple[Any
     path = Path(BUNDLED_MODEL if model == "bundled" else model).expanduser()
     name = path.as_posix()
     remedy = "Give the output folder of a finished `train`, a Hub id such as owner/name, or `bundled`."
+    if (path / "adapter_config.json").is_file():
+        raise UsageError(f"{name} holds an adapter. Merge it with peft's merge_and_unload(), and save the result.")
     if path.exists() and (missing := [file for file in _FILES if not (path / file).is_file()]):
         raise UsageError(f"{name} does not hold a whole model: it has no {', '.join(missing)}. {remedy}")
     if not path.exists() and (name.count("/") != 1 or Path(path.parts[0]).exists()):
@@ -36,6 +39,8 @@ def load_model(model: str | Path, model_class: Any, **options: Any) -> tuple[Any
     try:
         if SaltConfig.get_config_dict(name)[0].get("model_type") != SaltConfig.model_type:
             raise UsageError(f"{name} is not a salt_transformer model. {remedy}")
+        if (generation := path / "generation_config.json").is_file():
+            json.loads(generation.read_bytes())  # transformers would pass over a damaged one
         network, report = model_class.from_pretrained(name, use_safetensors=True, output_loading_info=True, **options)
         tokenizer = SaltTokenizer.from_pretrained(name)
     except UsageError:
@@ -43,9 +48,16 @@ def load_model(model: str | Path, model_class: Any, **options: Any) -> tuple[Any
     except (OSError, ValueError, RuntimeError, SafetensorError, StrictDataclassError) as error:
         if isinstance(error, (SafetensorError, JSONDecodeError)) or isinstance(error.__context__, JSONDecodeError):
             raise UsageError(f"A file of {name} is cut short or damaged ({error}). Copy it again.") from error
+        if "backend tokenizer" in str(error):
+            raise UsageError(f"{name} has no tokenizer. Push the tokenizer there, as well as the model.") from error
         raise UsageError(f"Could not open the model {name}: {str(error).splitlines()[0]} {remedy}") from error
     if lost := sorted(report["missing_keys"]):  # transformers would fill them at random
         raise UsageError(
             f"{name} does not hold a whole model: {len(lost)} weights are missing, such as {lost[0]}. {remedy}"
+        )
+    if len(tokenizer) > network.config.vocab_size:
+        raise UsageError(
+            f"The tokenizer of {name} has more tokens than its model. "
+            "Call model.resize_token_embeddings(len(tokenizer)), and save it again."
         )
     return network, tokenizer

@@ -88,10 +88,10 @@ def test_a_mistake_exits_with_2_and_changes_nothing(command, write_jsonl, tmp_pa
     assert files() == before
 
 
-@pytest.mark.parametrize("name", ["model.safetensors", "tokenizer.json", "config.json"])
+@pytest.mark.parametrize("name", ["model.safetensors", "tokenizer.json", "config.json", "generation_config.json"])
 def test_a_model_file_that_was_cut_short_exits_with_2(command, tmp_path, name):
     shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
-    (tmp_path / "model" / name).write_bytes((tmp_path / "model" / name).read_bytes()[:200])
+    (tmp_path / "model" / name).write_bytes((tmp_path / "model" / name).read_bytes()[:100])
     status, _, err = command("translate", "--to", "lug", "--model", tmp_path / "model", "Hello")
     assert status == 2
     assert "cut short" in err

@@ -18,6 +18,8 @@ def test_a_failed_upload_keeps_the_model_and_the_same_command_retries(hub, pytho
     (tmp_path / "run" / "notes.py").write_text("private = True")
 
     hub.refuses_commits = False
+    card = tmp_path / "run" / "README.md"
+    card.write_bytes(card.read_bytes().replace(b'"run"', b'"an earlier name"'))
     assert "Training" not in python(*command).stderr
     files = hub.files["me/mine"]
     assert hub.private == {"me/mine": True} and files["model.safetensors"] == weights
@@ -65,6 +67,7 @@ def test_the_login_and_the_repository_are_checked_before_training(hub, python, t
         ("not a/valid/name", None, False): "owner/name",
         ("me/open", None, False): "public already",
         ("me/closed", None, True): "private already",
+        ("", None, False): "is empty",
         (None, None, True): "--public is for an upload",
     }
     messages = python("-c", REFUSALS, train[2], json.dumps(list(cases))).stdout.splitlines()

@@ -94,3 +94,41 @@ def test_the_card_has_the_scores_an_example_that_runs_and_inherited_terms(
     capsys.readouterr()
     exec(re.search(r"```python\n(.*?)```", card.text, re.DOTALL)[1], {})
     assert "translation_text" in capsys.readouterr().out
+
+
+def test_terms_outlast_a_stock_save_and_an_edited_card_comes_first(write_jsonl, rows, recipe, tmp_path):
+    for auto in (AutoModelForSeq2SeqLM, AutoTokenizer):
+        auto.from_pretrained(BUNDLED_MODEL).save_pretrained(tmp_path / "base")
+    terms = train(write_jsonl(rows), tmp_path / "first", init=tmp_path / "base", recipe=recipe)["terms"]
+    assert terms["license"] == "cc-by-sa-4.0" and "Sunbird AI" in terms["credits"][0]
+
+    licence = {"license": "other", "license_name": "parish", "license_link": "LICENSE"}
+    (tmp_path / "base" / "README.md").write_text(f"---\n{yaml.safe_dump(licence)}---\n## Credits\n\nThe archive.\n")
+    train(write_jsonl(rows), tmp_path / "second", init=tmp_path / "base", recipe=recipe)
+    card = ModelCard.load(tmp_path / "second" / "README.md")
+    assert licence.items() <= card.data.to_dict().items() and "The archive." in card.text and "Sunbird" in card.text
+
+
+def test_a_translator_is_still_fine_tuned_after_pretraining(command, write_jsonl, rows, recipe, tmp_path):
+    options = ("--data", write_jsonl(rows), "--recipe", recipe, "--output")
+    assert "train --init" in command("pretrain", "--init", "bundled", *options, tmp_path / "adapted")[2]
+    _, out, err = command("train", "--init", tmp_path / "adapted", *options, tmp_path / "run")
+    assert "chrF before" in out and "Warning" not in err
+
+
+def test_a_direction_that_other_tools_taught_is_not_refused(write_jsonl, rows, tmp_path):
+    translate = pipeline("translation", model=BUNDLED_MODEL, device="cpu")
+    with pytest.raises(UsageError, match="not trained on lug-ach"):
+        translate("Oli otya?", src_lang="lug", tgt_lang="ach")
+    translate.model.train()(**translate.tokenizer("ba", text_target="de", tgt_lang="ach", return_tensors="pt"))
+    translate.save_pretrained(tmp_path / "tuned")
+    data = write_jsonl([{"lug": row["eng"], "ach": row["lug"]} for row in rows])
+    assert list(evaluate(data, model=tmp_path / "tuned", src_lang="lug", tgt_lang="ach")["directions"]) == ["lug-ach"]
+
+
+def test_a_base_with_tokens_that_its_model_lacks_is_refused(write_jsonl, rows, tmp_path):
+    translate = pipeline("translation", model=BUNDLED_MODEL, device="cpu")
+    translate.tokenizer.add_tokens(["COVID"])
+    translate.save_pretrained(tmp_path / "base")
+    with pytest.raises(UsageError, match="resize_token_embeddings"):
+        train(write_jsonl(rows), tmp_path / "run", init=tmp_path / "base")

@@ -59,21 +59,21 @@ def evaluate(
 def _directions(
     translator: SaltTranslationPipeline, table: Table, source: str | None, target: str | None
 ) -> list[Direction]:
-    known = translator.tokenizer.languages
+    known, config = translator.tokenizer.languages, translator.model.config
+    if config.trained_heads == ["fill-mask"]:
+        raise UsageError("This is a masked language model. Start a translator from it with `train --init`.")
     source, target = (name and match_language(name, known) for name in (source, target))
     if target:
         translator.check_direction(source, target)
     elif source:
         translator.tokenizer.check_language(source)
-    trained = translator.model.config.directions or [f"{a}-{b}" for a in known for b in known if a != b]
-    directions = [
-        direction
-        for direction in available_directions(table)
-        if str(direction) in trained and source in (None, direction.source) and target in (None, direction.target)
-    ]
+    asked = [d for d in available_directions(table) if source in (None, d.source) and target in (None, d.target)]
+    directions = [direction for direction in asked if str(direction) in (config.directions or [])]
+    if not directions and (config.unlisted_directions or not config.directions):
+        directions = [direction for direction in asked if set(direction) <= set(known)]
     if not directions:
         raise UsageError(
             f"There is nothing to score: the data has {', '.join(table)}, and the model translates "
-            f"{', '.join(trained)}. Check --model, --from and --to."
+            f"{', '.join(config.directions or known)}. Check --model, --from and --to."
         )
     return directions

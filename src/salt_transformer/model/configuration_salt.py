@@ -31,7 +31,9 @@ class SaltConfig(PreTrainedConfig):
         max_source_tokens: The longest source that training prepared it for. The pipeline cuts longer sentences up.
         directions: The pairs that the model was trained on, such as `"eng-lug"`. `None` if they are not known.
         stale_directions: Those of `directions` that the latest training left out, and so may have been forgotten.
+        unlisted_directions: Whether other tools have trained it, and so may have taught pairs that are not listed.
         trained_heads: Which of `"translation"` and `"fill-mask"` the weights were trained for. Training adds to it.
+        terms: The weights' licence and credits. Here they outlast any tool that saves the model without its card.
         format_version: The layout of the saved folder.
     """
 
@@ -63,7 +65,9 @@ class SaltConfig(PreTrainedConfig):
     max_source_tokens: int = 128
     directions: list[str] | None = None
     stale_directions: list[str] | None = None
+    unlisted_directions: bool = False
     trained_heads: list[str] | None = None
+    terms: dict[str, Any] | None = None
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:

@@ -43,6 +43,7 @@ class SaltPreTrainedModel(PreTrainedModel):
     supports_gradient_checkpointing = True
     _supports_sdpa = True
     _no_split_modules = ["EncoderLayer", "DecoderLayer"]
+    directions_are_listed = False  # set by a trainer that records in the config which pairs it teaches
 
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, OutputProjection):
@@ -55,11 +56,12 @@ class SaltPreTrainedModel(PreTrainedModel):
     def _note_use(self, head: str, labels: Tensor | None) -> None:
         """Both heads are the embedding, so no missing weight shows that one is untrained. The config has to."""
         trained = self.config.trained_heads or []
-        if head in trained:
-            return
         if self.training and torch.is_grad_enabled():
-            self.config.trained_heads = [*trained, head]
-        elif labels is None:
+            if head not in trained:
+                self.config.trained_heads = [*trained, head]
+            if head == "translation" and not self.directions_are_listed:
+                self.config.unlisted_directions, self.config.stale_directions = True, None
+        elif head not in trained and labels is None:
             warnings.warn(f"This model has not been trained for {head}, so its answers mean little.", stacklevel=1)
 
 

@@ -70,7 +70,7 @@ class SaltTranslationPipeline(Pipeline):
             self.tokenizer.check_language(src_lang)
         trained = self.model.config.directions or []
         meant = [d for d in trained if d.endswith(f"-{tgt_lang}") and src_lang in (None, d.split("-")[0])]
-        if trained and not meant:
+        if trained and not meant and not self.model.config.unlisted_directions:
             asked = f"{src_lang}-{tgt_lang}" if src_lang else f"translation into {tgt_lang}"
             raise UsageError(f"This model was not trained on {asked}. Its directions are: {', '.join(trained)}.")
         if stale := [direction for direction in meant if direction in (self.model.config.stale_directions or [])]:

@@ -39,7 +39,7 @@ class Base:
             kind, name = ("folder", path.resolve().name) if path.exists() else ("hub", path.as_posix())
         weights = save({key: weight.data for key, weight in self.model.named_parameters()})
         self.facts = {"kind": kind, "name": name, "weights_hash": hashlib.sha256(weights).hexdigest()}
-        self.terms = inherited_terms(kind, path)
+        self.terms = inherited_terms(kind, path, config)
 
     def settle_sizes(self, settings: dict[str, Any]) -> dict[str, Any]:
         if changed := [name for name, size in self.sizes.items() if settings.get(name, size) != size]:

@@ -17,36 +17,41 @@ from ..model.configuration_salt import SaltConfig
 from ..model.errors import UsageError
 
 CARD = "README.md"
-Terms = dict[str, Any]  # "license", a Hub id or None, and "credits", paragraphs of Markdown
+Terms = dict[str, Any]  # "credits", paragraphs of Markdown, and the licence's fields as a card has them
 
-_SALT: Terms = {"license": salt.LICENSE, "credits": [salt.CREDIT]}
+SALT_TERMS: Terms = {"license": salt.LICENSE, "credits": [salt.CREDIT]}
+_LICENCE = ("license", "license_name", "license_link")
+_NAMING_LINE = re.compile(rb'^name = ".*"(?=\r?$)', re.MULTILINE)
 _CREDITS = re.compile(r"^## Credits[ \t]*\n(.*?)(?=^##? |\Z)", re.MULTILINE | re.DOTALL)
 _METRICS = {"bleu": "BLEU", "chrf": "chrF"}
 
 
-def inherited_terms(kind: str, path: Path) -> Terms:
-    """From the card of a base model, which its owner may have edited."""
-    if kind == "bundled":
-        return _SALT
-    if kind == "folder" and not (path / CARD).is_file():
-        return {}
+def inherited_terms(kind: str, path: Path, config: SaltConfig) -> Terms:
+    """From the card of a base model, which its owner may have edited, and else from its config."""
+    recorded = config.terms or {}
+    if kind == "bundled" or (kind == "folder" and not (path / CARD).is_file()):
+        return recorded
     try:
         card = ModelCard.load(path / CARD if kind == "folder" else path.as_posix(), ignore_metadata_errors=True)
     except EntryNotFoundError:
-        return {}
+        return recorded
     except (OSError, ValueError, yaml.YAMLError) as error:
         raise UsageError(f"Could not read the licence in the {CARD} of {path}. Correct that file: {error}") from error
     section = _CREDITS.search(card.text.replace("\r\n", "\n"))
     paragraphs = section[1].split("\n\n") if section else []
-    return {"license": card.data.license, "credits": [text.strip() for text in paragraphs if text.strip()]}
+    stated = {name: card.data.get(name) for name in _LICENCE} if card.data.license else {}
+    return _merge(stated | {"credits": [text.strip() for text in paragraphs if text.strip()]}, recorded)
 
 
 def terms_of(sources: Sequence[Source], inherited: Terms) -> Terms:
-    own = _SALT if any(map(salt.is_salt, sources)) else {}
-    return {
-        "license": inherited.get("license") or own.get("license"),
-        "credits": list(dict.fromkeys([*inherited.get("credits", []), *own.get("credits", [])])),
-    }
+    return _merge(inherited, SALT_TERMS if any(map(salt.is_salt, sources)) else {})
+
+
+def _merge(first: Terms, second: Terms) -> Terms:
+    """The first licence that is stated, and all the credits."""
+    licence = first if first.get("license") else second
+    credits = list(dict.fromkeys([*first.get("credits", []), *second.get("credits", [])]))
+    return {name: licence[name] for name in _LICENCE if licence.get(name)} | {"credits": credits}
 
 
 def describe_sources(sources: Sequence[Source]) -> list[str]:
@@ -55,16 +60,22 @@ def describe_sources(sources: Sequence[Source]) -> list[str]:
     return [path.resolve().name if path.exists() else path.as_posix() for path in paths]
 
 
-def naming_line(model: str) -> str:
+def _naming_line(model: str) -> str:
     return f"name = {json.dumps(model, ensure_ascii=False)}"
+
+
+def renamed(card: bytes, model: str) -> bytes:
+    """The card, with its example loading `model`."""
+    return _NAMING_LINE.sub(lambda _: _naming_line(model).encode(), card, count=1)
 
 
 def write_card(folder: Path, record: dict[str, Any], config: SaltConfig, languages: Sequence[str]) -> None:
     translates, init, name = record["command"] == "train", record["init"], folder.resolve().name
-    task = "translation" if translates else "fill-mask"
+    task, terms = "translation" if translates else "fill-mask", record["terms"]
+    licence = terms.get("license_name") or terms.get("license")
     metadata = ModelCardData(
         language=list(dict.fromkeys(map(without_script, languages))),
-        license=record["license"],
+        **{field: terms.get(field) for field in _LICENCE},
         library_name="transformers",
         pipeline_tag=task,
         tags=["salt_transformer", *(config.trained_heads or [])],
@@ -83,9 +94,9 @@ def write_card(folder: Path, record: dict[str, Any], config: SaltConfig, languag
         *_limits(config, translates),
         *_training(record),
         "## Licence",
-        f"The weights are under {_code(str(record['license']))}." if record["license"] else "None is stated yet.",
+        f"The weights are under {_code(str(licence))}." if licence else "None is stated yet.",
         "The code in this folder is under Apache-2.0.",
-        *(["## Credits", *record["credits"]] if record["credits"] else []),
+        *(["## Credits", *terms["credits"]] if terms["credits"] else []),
     ]
     (folder / CARD).write_text("\n\n".join(sections) + "\n", encoding="utf-8")
 
@@ -114,7 +125,7 @@ def _usage(name: str, record: dict[str, Any]) -> list[str]:
         call = 'fill = pipeline("fill-mask", model=name)\nprint(fill("[MASK] is your name?"))'
     return [
         "## Use",
-        f"```python\nimport salt_transformer\nfrom transformers import pipeline\n\n{naming_line(name)}\n{call}\n```",
+        f"```python\nimport salt_transformer\nfrom transformers import pipeline\n\n{_naming_line(name)}\n{call}\n```",
         "Without the package, leave out its import and give `pipeline` the argument `trust_remote_code=True`. "
         "That runs the Python files in this folder, so read them first.",
     ]
@@ -147,7 +158,7 @@ def _limits(config: SaltConfig, translates: bool) -> list[str]:
     limits = ["## Limits", "It knows only the kind of text that it was trained on."]
     if translates:
         limits[-1] += " It may change names and numbers. Medical and legal text needs a person's check."
-    else:
+    elif not config.directions:
         limits.append("It does not translate. `salt-transformer train --init` starts a translator from it.")
     if config.stale_directions:
         limits.append(f"Not retrained, and so perhaps forgotten: {', '.join(config.stale_directions)}.")

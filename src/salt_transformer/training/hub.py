@@ -6,7 +6,7 @@ from pathlib import Path
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 
 from ..model.errors import UsageError
-from .card import CARD, naming_line
+from .card import CARD, renamed
 from .folder import RECORD
 
 logger = logging.getLogger(__name__)
@@ -49,9 +49,7 @@ def upload(folder: Path, repository: str) -> None:
     try:
         files = [CommitOperationAdd(path.name, path) for path in sorted(folder.iterdir()) if path.name in _FILES]
         if (folder / CARD).is_file():
-            card = (folder / CARD).read_bytes()
-            named = card.replace(naming_line(folder.resolve().name).encode(), naming_line(repository).encode())
-            files.append(CommitOperationAdd(CARD, named))
+            files.append(CommitOperationAdd(CARD, renamed((folder / CARD).read_bytes(), repository)))
         HfApi().create_commit(repository, files, commit_message="Upload the trained model")
     except Exception as error:
         raise UsageError(

@@ -1,5 +1,6 @@
 """What differs between `train` and `pretrain`: the model, its examples, and how dev is scored."""
 
+import warnings
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
@@ -113,7 +114,9 @@ class Translation(Objective):
             return [result["translation_text"] for result in results]
 
         requests = [(source, direction.target) for direction, pairs in dev.items() for source, _ in pairs]
-        scores = score_translations(processes.map(translate, requests), dev)
+        with warnings.catch_warnings():  # with no source language, every stale direction into a target is warned of
+            warnings.filterwarnings("ignore", "This model was last trained without")
+            scores = score_translations(processes.map(translate, requests), dev)
         return {**scores["mean"], "directions": scores["directions"]}
 
 
@@ -159,7 +162,7 @@ class MaskedLM(Objective):
 
     def describe(self, config: SaltConfig) -> None:
         config.stale_directions = config.directions  # the encoder moves, and the frozen decoder does not follow
-        config.trained_heads = ["fill-mask"]
+        config.trained_heads = list(dict.fromkeys([*(config.trained_heads or []), "fill-mask"]))
 
     def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> dict[str, Any]:
         """The share of hidden tokens that are guessed, in percent. Punctuation and digits are left out."""

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from transformers import PrinterCallback, Seq2SeqTrainingArguments
 
-from ..hardware import has_native_bf16, keep_freed_memory
+from ..hardware import has_native_bf16, keep_few_kernels, keep_freed_memory
 from ..model.errors import UsageError
 from ..model.modeling_salt import IGNORED, SaltForMaskedLM, SaltPreTrainedModel, token_loss
 from ..model.tokenization_salt import SaltTokenizer
@@ -34,9 +34,11 @@ class RecipeTrainer(SaltTrainer):
         device: torch.device,
     ) -> None:
         recipe = schedule.recipe
+        model.directions_are_listed = True
         bf16 = recipe.precision == "auto" and has_native_bf16(device)
         if device.type == "cpu":
             keep_freed_memory()
+            keep_few_kernels()
             model.set_attn_implementation("eager")  # the fused kernel is no faster on a CPU, and far slower in bf16
         arguments = Seq2SeqTrainingArguments(
             output_dir=str(checkpoints),

@@ -39,13 +39,10 @@ def beginning(
 
 def ending(record: dict[str, Any], config: SaltConfig) -> None:
     if config.stale_directions:
-        logger.warning(
-            "Not retrained, and so perhaps forgotten: %s. To keep them, add their data with another --data.",
-            ", ".join(config.stale_directions),
-        )
+        remedy = "add their data with another --data" if record["command"] == "train" else "run `train --init` next"
+        stale = ", ".join(config.stale_directions)
+        logger.warning("Not retrained, and so perhaps forgotten: %s. To keep them, %s.", stale, remedy)
     if before := record.get("before"):
         old, new = (fmean(scores[name]["chrf"] for name in before) for scores in (before, record["best"]["directions"]))
         if new < old:
-            logger.warning(
-                "The model scored better before (chrF %.1f, now %.1f). Add data, or use it as it was.", old, new
-            )
+            logger.warning("In %s, the base model scored better (chrF %.1f, now %.1f).", ", ".join(before), old, new)

@@ -13,6 +13,7 @@ from transformers import TrainerState, set_seed
 from ..data.corpus import Languages, Source, load_corpora
 from ..data.splits import corpus_hash, drop_overlap
 from ..hardware import choose_device
+from ..loading import load_model
 from ..model.configuration_salt import SaltConfig
 from ..model.errors import UsageError
 from ..model.modeling_salt import SaltPreTrainedModel
@@ -52,6 +53,8 @@ class Options:
 def run(kind: type[Objective], options: Options) -> dict[str, Any]:
     """Check all that can be checked, train unless the folder holds this run finished, and upload."""
     started = time.monotonic()
+    if options.push_to_hub == "":
+        raise UsageError("--push-to-hub is empty. Give a repository, such as owner/name.")
     if options.public and not options.push_to_hub:
         raise UsageError("--public is for an upload. Give --push-to-hub REPO with it, or leave it out.")
     settings = read_settings(options.recipe, options.minutes, options.seed)
@@ -67,17 +70,23 @@ def run(kind: type[Objective], options: Options) -> dict[str, Any]:
     if identity != processes.on_main(lambda: identity):
         raise UsageError(f"Process {processes.rank} read other data than the first. Give every machine the same files.")
     saved = folder.saved_recipe(settings, identity)
-    repository = processes.on_main(lambda: options.push_to_hub and hub.prepare(options.push_to_hub, options.public))
+
+    def prepare_upload() -> str | None:  # the last check, because it creates the repository
+        return options.push_to_hub and hub.prepare(options.push_to_hub, options.public)
 
     if folder.record.get("finished"):
+        load_model(folder.path, kind.model_class)  # is it still whole?
         logger.info("%s already holds this run, finished.", folder.path)
+        repository = processes.on_main(prepare_upload)
     else:
         objective, counts = _set_up(kind, corpus, saved.directions if saved else settings.get("directions", "auto"))
         fine_tuning = bool(base and base.translates)
         recipe = saved or processes.on_main(lambda: choose_recipe(settings, objective, device, fine_tuning))
         schedule = Schedule(recipe, started, objective.metric, fine_tuning, processes)
-        facts = {**identity, "sources": describe_sources(options.data), "data": counts}
-        _train(objective, schedule, base, folder, device, facts | terms_of(options.data, base.terms if base else {}))
+        terms = terms_of(options.data, base.terms if base else {})
+        facts = {**identity, "sources": describe_sources(options.data), "data": counts, "terms": terms}
+        repository = processes.on_main(prepare_upload)
+        _train(objective, schedule, base, folder, device, facts)
     if repository and processes.is_main:
         hub.upload(folder.path, repository)
     return folder.record
@@ -113,6 +122,7 @@ def _train(
     processes.on_main(lambda: folder.begin(recipe, **facts))
 
     model = _starting_model(objective, recipe, tokenizer, base)
+    model.config.terms = facts["terms"]
     trainer = RecipeTrainer(model, tokenizer, objective, schedule, folder.checkpoints, device)
     machine = {
         "device": trainer.args.device.type,
