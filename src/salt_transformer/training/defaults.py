@@ -4,6 +4,7 @@ The steps between the sizes are rules of thumb around the settings that docs/res
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import torch
@@ -23,12 +24,17 @@ _SIZE_BY_EFFORT = {10: (128, 512, 3, 2), 45: (192, 512, 3, 2), 180: (256, 768, 3
 _VOCABULARY_BY_CHARACTERS = {500_000: 1000, 2_500_000: 2000, math.inf: 4000}
 _DROPOUT_BY_EPOCHS = {5: 0.0, 15: 0.1, 40: 0.2, math.inf: 0.3}
 _FINE_TUNING = {"learning_rate": 0.001, "muon_learning_rate": 0.003, "warmup_steps": 20}
+_NEW_LANGUAGE = {"warmup_steps": 20}  # there is much to learn, so the rates stay as they are from scratch
 
 
 def choose_recipe(
-    settings: dict[str, Any], objective: Objective, device: torch.device, fine_tuning: bool = False
+    settings: dict[str, Any], objective: Objective, device: torch.device, base_languages: Sequence[str] = ()
 ) -> Recipe:
-    """`settings`, which the user chose, over our choices. None depends on the number of processes."""
+    """`settings`, which the user chose, over our choices. None depends on the number of processes.
+
+    Args:
+        base_languages: Those of the translator that is being fine-tuned, if there is one.
+    """
     if "steps" in settings:
         effort = settings["steps"] / STEPS_A_MINUTE
     else:
@@ -46,7 +52,9 @@ def choose_recipe(
         "batch_tokens": 12_000 if device.type == "cuda" and epoch > 2_500_000 else 3000,
     }
     chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
-    return validate(chosen | (_FINE_TUNING if fine_tuning else {}) | settings, "the recipe")
+    if base_languages:
+        chosen |= _FINE_TUNING if set(objective.table) <= set(base_languages) else _NEW_LANGUAGE
+    return validate(chosen | settings, "the recipe")
 
 
 def _speed(device: torch.device) -> float:

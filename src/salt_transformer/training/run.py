@@ -80,9 +80,9 @@ def run(kind: type[Objective], options: Options) -> dict[str, Any]:
         repository = processes.on_main(prepare_upload)
     else:
         objective, counts = _set_up(kind, corpus, saved.directions if saved else settings.get("directions", "auto"))
-        fine_tuning = bool(base and base.translates)
-        recipe = saved or processes.on_main(lambda: choose_recipe(settings, objective, device, fine_tuning))
-        schedule = Schedule(recipe, started, objective.metric, fine_tuning, processes)
+        base_languages = base.tokenizer.languages if base and base.translates else []
+        recipe = saved or processes.on_main(lambda: choose_recipe(settings, objective, device, base_languages))
+        schedule = Schedule(recipe, started, objective.metric, bool(base_languages), processes)
         terms = terms_of(options.data, base.terms if base else {})
         facts = {**identity, "sources": describe_sources(options.data), "data": counts, "terms": terms}
         repository = processes.on_main(prepare_upload)
