@@ -74,6 +74,11 @@ def translate():
 
 
 @pytest.fixture(scope="session")
+def exported(tmp_path_factory):
+    return Path(salt_transformer.export(tmp_path_factory.mktemp("export")))
+
+
+@pytest.fixture(scope="session")
 def salt_folder():
     if not os.environ.get("SALT_DATA_DIR"):
         pytest.skip("set SALT_DATA_DIR to a folder with SALT's train, dev and test files")

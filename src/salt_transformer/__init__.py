@@ -3,16 +3,20 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .loading import BUNDLED_MODEL
-from .model.configuration_salt import SaltConfig
-from .model.modeling_salt import SaltForConditionalGeneration, SaltForMaskedLM, SaltModel
-from .model.pipeline_salt import SaltTranslationPipeline
-from .model.registration import register as _register
-from .model.tokenization_salt import SaltTokenizer
+from .start_up import without_collection as _without_collection
+
+with _without_collection():
+    from .loading import BUNDLED_MODEL
+    from .model.configuration_salt import SaltConfig
+    from .model.modeling_salt import SaltForConditionalGeneration, SaltForMaskedLM, SaltModel
+    from .model.pipeline_salt import SaltTranslationPipeline
+    from .model.registration import register as _register
+    from .model.tokenization_salt import SaltTokenizer
 
 if TYPE_CHECKING:
     from .data.corpus import load_corpus
     from .evaluation.run import evaluate
+    from .inference.export import export
     from .training.commands import pretrain, train
     from .training.trainer import SaltTrainer
 
@@ -27,6 +31,7 @@ __all__ = [
     "SaltTrainer",
     "SaltTranslationPipeline",
     "evaluate",
+    "export",
     "load_corpus",
     "pretrain",
     "train",
@@ -36,6 +41,7 @@ __all__ = [
 _LAZY = {
     "SaltTrainer": ".training.trainer",
     "evaluate": ".evaluation.run",
+    "export": ".inference.export",
     "load_corpus": ".data.corpus",
     "pretrain": ".training.commands",
     "train": ".training.commands",

@@ -30,6 +30,11 @@ def has_native_bf16(device: torch.device) -> bool:
     return False
 
 
+def training_precision(device: torch.device) -> str:
+    """The fastest: `bf16` where it is native, `fp16` on an older NVIDIA GPU, and otherwise `float32`."""
+    return "bf16" if has_native_bf16(device) else "fp16" if device.type == "cuda" else "float32"
+
+
 def keep_freed_memory() -> None:
     """Stop glibc from returning each step's tensors to the system, only to fault them in again for the next step."""
     if platform.libc_ver()[0] == "glibc":

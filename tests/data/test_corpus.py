@@ -1,5 +1,7 @@
 import json
+import pickle
 
+import pyarrow
 import pytest
 
 from salt_transformer import load_corpus
@@ -109,3 +111,11 @@ def test_a_malformed_file_is_refused_with_its_cause(tmp_path, content, message):
     (tmp_path / "bad.jsonl").write_bytes(content)
     with pytest.raises(UsageError, match=message):
         load_corpus(tmp_path / "bad.jsonl")
+
+
+def test_a_corpus_is_memory_mapped_and_still_an_ordinary_data_set(write_jsonl):
+    path = write_jsonl({"eng": f"{n} " + "word " * 100, "lug": "x"} for n in range(4000))
+    before = pyarrow.total_allocated_bytes()
+    train = load_corpus(path)["train"]
+    assert pyarrow.total_allocated_bytes() - before < train.data.nbytes / 10
+    assert pickle.loads(pickle.dumps(train)).map(lambda row: {"size": len(row["lug"])})[0]["size"] == 1

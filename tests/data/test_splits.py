@@ -1,3 +1,6 @@
+import hashlib
+import json
+
 from salt_transformer import load_corpus
 from salt_transformer.data.splits import corpus_hash, drop_overlap
 
@@ -39,3 +42,9 @@ def test_the_hash_follows_the_text_and_not_the_layout(write_jsonl):
 
     assert hash_of({"eng": "a", "lug": "b"}) == hash_of({"text": {"Luganda": "b", "English": "a"}})
     assert hash_of({"eng": "a", "lug": "b"}) != hash_of({"eng": "a", "lug": "c"})
+
+
+def test_the_hash_is_that_of_the_corpus_as_json_however_many_chunks_it_takes(write_jsonl):
+    corpus = load_corpus(write_jsonl({"qab": f'ŋ "{n}"', "qaa": f"b {n}"} for n in range(6000)))
+    whole = "".join(json.dumps([split, corpus[split].to_dict()], sort_keys=True) for split in ("dev", "train"))
+    assert corpus_hash(corpus) == hashlib.sha256(whole.encode()).hexdigest()

@@ -1,21 +1,28 @@
 import copy
 
+import pytest
 import torch
 
+from salt_transformer.training import optimizer as ours_module
 from salt_transformer.training.optimizer import MuonWithAdamW, orthogonalise
 
 
-def test_orthogonalising_keeps_the_singular_vectors_and_brings_the_values_near_one():
+@pytest.mark.parametrize("tall", [False, True])
+def test_orthogonalising_keeps_the_singular_vectors_and_evens_out_the_values(tall):
     torch.manual_seed(0)
-    matrix = torch.randn(16, 48) * torch.logspace(0, -1.5, 16)[:, None]
+    matrix = torch.randn(16, 48) * torch.logspace(0, -2, 16)[:, None]
+    matrix = matrix.T if tall else matrix
     left, _, right = torch.linalg.svd(matrix, full_matrices=False)
     values = left.T @ orthogonalise(matrix[None])[0] @ right.T
     torch.testing.assert_close(values, values.diag().diag(), atol=1e-3, rtol=0)
-    assert values.diag().min() > 0.65
-    assert values.diag().max() < 1.25
+    assert values.diag().min() > 0.1
+    assert values.diag().max() < 1.9
+    assert values.diag()[8:].mean() > values.diag()[:8].mean() / 2  # they were ten times smaller
 
 
-def test_steps_match_torchs_muon_and_adamw(make_model):
+def test_steps_match_torchs_muon_and_adamw_given_its_iteration(make_model, monkeypatch):
+    monkeypatch.setattr(ours_module, "_NEWTON_SCHULZ", [(3.4445, -4.7750, 2.0315)] * 5)
+    monkeypatch.setattr(ours_module, "_MARGIN", 1)
     start, ours, stock = make_model(), make_model(), make_model()
     named = dict(stock.named_parameters())
     matrices = [p for name, p in named.items() if "proj" in name or "fc" in name]

@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -57,10 +58,9 @@ def translate(
     known = translator.tokenizer.languages
     src_lang, tgt_lang = source and match_language(source, known), match_language(to, known)
     translator.check_direction(src_lang, tgt_lang)
-    document = files.from_arguments(text) if text else files.read_text(input_file)
-    options = {} if beams is None else {"num_beams": beams}
-    [result] = translator(document, src_lang=src_lang, tgt_lang=tgt_lang, progress=True, **options)
-    files.write_text(result["translation_text"], output)
+    blocks = [files.from_arguments(text)] if text else files.read_blocks(input_file)
+    options = {"src_lang": src_lang, "tgt_lang": tgt_lang, "progress": True} | ({"num_beams": beams} if beams else {})
+    files.write_blocks((translator(block, **options)[0]["translation_text"] for block in blocks), output)
 
 
 def _add_training_command(name: str, summary: str) -> None:
@@ -122,7 +122,18 @@ def evaluate(
         console.print_scores(scores)
 
 
+@app.command()
+def export(
+    output: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")],
+    model: Model = "bundled",
+    quantization: Annotated[str | None, Option(metavar="TYPE", help="int8, or by default float32.")] = None,
+) -> None:
+    """Write a model for CTranslate2, which translates several times faster. Give the folder as --model."""
+    print(salt_transformer.export(output, model=model, quantization=quantization))
+
+
 def main() -> None:
+    gc.freeze()  # what has been imported lasts until the end, so the collector need not search it
     console.set_up()
     try:
         app(prog_name="salt-transformer", windows_expand_args=False)  # or a `*` in TEXT becomes a list of files

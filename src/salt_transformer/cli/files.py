@@ -1,10 +1,18 @@
 """The text that `translate` reads and writes. It is handled as bytes, so that line ends stay as they came."""
 
+import codecs
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tqdm.auto import tqdm
 
 from ..model.errors import UsageError
+
+BLOCK_BYTES = 2**17  # about 2,000 sentences: enough to fill batches of like length
+LONGEST_LINE = 10_000_000  # characters
 
 
 def from_arguments(texts: Sequence[str]) -> str:
@@ -17,20 +25,46 @@ def from_arguments(texts: Sequence[str]) -> str:
     return document
 
 
-def read_text(path: Path | None) -> str:
-    """The file, or standard input."""
+def read_blocks(path: Path | None) -> Iterator[str]:
+    """The file, or standard input, in blocks of whole lines. A line is passed on as soon as it has arrived."""
     if path is None and sys.stdin.isatty():
-        print("Type the text, then press Ctrl-D (on Windows, Ctrl-Z and Enter).", file=sys.stderr)
-    not_text = f"{path or 'Standard input'} is not UTF-8 text. Save it as plain text, with the encoding UTF-8."
+        print("Type the text. To finish, press Ctrl-D (on Windows, Ctrl-Z and Enter).", file=sys.stderr)
+    if path is None or not path.is_file():
+        return _blocks(path)
+    size = sum(map(len, _blocks(path)))  # a first pass finds a fault before the work, not halfway through it
+    return _with_progress(_blocks(path), size)
+
+
+def _blocks(path: Path | None) -> Iterator[str]:
+    name = path or "Standard input"
+    not_text = f"{name} is not UTF-8 text. Save it as plain text, with the encoding UTF-8."
+    decoder, rest = codecs.getincrementaldecoder("utf-8-sig")(), ""
     try:
-        text = (path.read_bytes() if path else sys.stdin.buffer.read()).decode("utf-8-sig")
+        with path.open("rb") if path else nullcontext(sys.stdin.buffer) as file:
+            read: Callable[[int], bytes] = file.read1  # type: ignore[attr-defined]
+            while data := read(BLOCK_BYTES):
+                if b"\0" in data:
+                    raise UsageError(not_text)
+                text = decoder.decode(data)
+                if end := max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1:  # a last CR may be half of CRLF
+                    yield rest + text[:end]
+                    rest = ""
+                rest += text[end:]
+                if len(rest) > LONGEST_LINE:
+                    raise UsageError(f"{name} has a line of over {LONGEST_LINE:,} characters. Break it into lines.")
+            if rest := rest + decoder.decode(b"", final=True):
+                yield rest
     except OSError as error:
-        raise UsageError(f"Could not read {path}: {error.strerror}. Give a text file as --input.") from error
+        raise UsageError(f"Could not read {name}: {error.strerror}. Give a text file as --input.") from error
     except UnicodeDecodeError as error:
         raise UsageError(not_text) from error
-    if "\0" in text:
-        raise UsageError(not_text)
-    return text
+
+
+def _with_progress(blocks: Iterable[str], size: int) -> Iterator[str]:
+    with tqdm(total=size, unit="character", unit_scale=True, disable=size <= BLOCK_BYTES, leave=False) as bar:
+        for block in blocks:
+            yield block
+            bar.update(len(block))
 
 
 def check_new(path: Path) -> None:
@@ -41,14 +75,20 @@ def check_new(path: Path) -> None:
         raise UsageError(f"There is no folder {path.parent}. Create it, or give another --output.")
 
 
-def write_text(text: str, path: Path | None) -> None:
-    """To a new file, or to standard output."""
+def write_blocks(blocks: Iterable[str], path: Path | None) -> None:
+    """To standard output as they come, or to a new file that gets its name only when it is whole."""
     if path is None:
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.buffer.flush()
+        for block in blocks:
+            with tqdm.external_write_mode():
+                sys.stdout.buffer.write(block.encode())
+                sys.stdout.buffer.flush()
         return
     try:
-        with path.open("xb") as file:
-            file.write(text.encode())
+        with TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            with draft.open("wb") as file:
+                file.writelines(block.encode() for block in blocks)
+            check_new(path)
+            draft.rename(path)
     except OSError as error:
         raise UsageError(f"Could not write {path}: {error.strerror}. Give another --output.") from error

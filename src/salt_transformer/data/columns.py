@@ -7,11 +7,10 @@ from typing import Any
 
 from ..model.errors import UsageError
 from .languages import drop_needless_scripts, find_language, without_script
+from .rows import Record, Survey
 
 logger = logging.getLogger(__name__)
 
-Table = dict[str, list[str]]  # a column of cells for each language; "" where there is no translation
-Record = tuple[str, Mapping[str, Any]]  # where a row is, for messages, and its cells by header
 Columns = dict[str, str]  # the language of each header that has one
 
 _NESTED_UNDER = ("text", "translation")
@@ -29,19 +28,20 @@ def flatten(record: Record) -> Record:
     return place, next((cells[key] for key in _NESTED_UNDER if isinstance(cells.get(key), Mapping)), cells)
 
 
-def named_columns(rows: Sequence[Record]) -> Columns:
+def named_columns(survey: Survey) -> Columns:
     """The columns whose headers name a language, but for those that hold only numbers or yes and no."""
     found = {}
-    for header in _headers(rows):
+    for header, content in survey.items():
         everyday = _EVERYDAY.fullmatch(header.strip()) or _IDENTIFIER.fullmatch(header.strip())
-        if not everyday and (code := _language_of(header)) and not _holds_only_figures(rows, header):
+        only_figures = content.figures and not content.words and not content.other
+        if not everyday and not only_figures and (code := _language_of(header)):
             found[header] = code
     return dict(zip(found, drop_needless_scripts(list(found.values())), strict=True))
 
 
-def choose_columns(rows: Sequence[Record], languages: Sequence[str] | None, source: str, fewest: int = 2) -> Columns:
+def choose_columns(survey: Survey, languages: Sequence[str] | None, source: str, fewest: int = 2) -> Columns:
     """Match `languages` to the headers that name them, and the rest, in order, to the other columns of words."""
-    named, headers = named_columns(rows), _headers(rows)
+    named, headers = named_columns(survey), list(survey)
     listing = f"Its headers are: {', '.join(headers[:20])}."
     if languages is None:
         if len(set(named.values())) < fewest:
@@ -54,7 +54,7 @@ def choose_columns(rows: Sequence[Record], languages: Sequence[str] | None, sour
 
     columns, spare = {}, []
     for header in headers:
-        if header not in named and not any(_has_words(cells.get(header)) for _, cells in rows):
+        if header not in named and not survey[header].words:
             continue
         code = _language_of(header) or ""
         if match := next((form for form in (code, without_script(code)) if form in languages), None):
@@ -74,36 +74,19 @@ def choose_columns(rows: Sequence[Record], languages: Sequence[str] | None, sour
     return {header: columns[header] for header in headers if header in columns}
 
 
-def to_table(rows: Sequence[Record], columns: Columns) -> Table:
-    """The text of `columns`, as it was typed. Rows that have none are left out."""
-    table: Table = {language: [] for language in columns.values()}
-    for place, cells in rows:
-        row: dict[str, str] = {}
-        for header, language in columns.items():
-            text = _text(cells.get(header), header, place)
-            if text and row.setdefault(language, text) != text:
-                raise UsageError(f"{place}: '{header}' is a second text in {language}. Rename or remove one.")
-        if any(text.strip() for text in row.values()):
-            for language, column in table.items():
-                column.append(row.get(language, ""))
-    return table
-
-
-def _headers(rows: Sequence[Record]) -> list[str]:
-    return list(dict.fromkeys(header for _, cells in rows for header in cells))
+def row_of(record: Record, columns: Columns) -> dict[str, str]:
+    """The text of each language, as it was typed."""
+    place, cells = record
+    row: dict[str, str] = {}
+    for header, language in columns.items():
+        text = _text(cells.get(header), header, place)
+        if text and row.setdefault(language, text) != text:
+            raise UsageError(f"{place}: '{header}' is a second text in {language}. Rename or remove one.")
+    return row
 
 
 def _language_of(header: str) -> str | None:
     return find_language(_SUFFIX.sub("", header.strip().casefold()))
-
-
-def _has_words(cell: Any) -> bool:
-    return isinstance(cell, str) and any(map(str.isalpha, cell))
-
-
-def _holds_only_figures(rows: Sequence[Record], header: str) -> bool:
-    filled = [cell for _, cells in rows if (cell := cells.get(header)) not in (None, "")]
-    return bool(filled) and all(isinstance(cell, (str, int, float)) and not _has_words(cell) for cell in filled)
 
 
 def _text(cell: Any, header: str, place: str) -> str:

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from datasets import Dataset, DatasetDict, Features, Value
+from datasets import DatasetDict
 
 from ..model.errors import UsageError
-from .columns import Table, choose_columns, flatten, named_columns, to_table
+from .columns import Columns, choose_columns, flatten, named_columns, row_of
 from .languages import parse_languages
 from .plain_text import is_plain_text, read_sentences, text_language
+from .rows import Rows, Survey
 from .sources import read_source
 from .splits import hold_out_dev
+from .table import DatasetWriter
 
 Source = str | Path
 Languages = str | Sequence[str]
+SPLITS = ("train", "dev", "test")
 
 
 def load_corpus(source: Source, languages: Languages | None = None) -> DatasetDict:
@@ -57,15 +61,22 @@ def as_list(sources: Source | Sequence[Source]) -> list[Source]:
     return [sources] if isinstance(sources, (str, Path)) else list(sources)
 
 
-def _read_plain_text(path: Path, codes: Sequence[str] | None) -> dict[str, Table]:
+class _Part(NamedTuple):
+    """One source, read and understood."""
+
+    splits: dict[str, Rows]
+    columns: Columns
+    dev_headers: list[str]  # those whose text decides which rows are held out, if the source has no dev split
+
+
+def _read_plain_text(path: Path, codes: Sequence[str] | None) -> _Part:
     language = text_language(path, codes)
-    if not (rows := list(read_sentences(path, language))):
+    if not (rows := Rows(read_sentences(path, language), {})).count:
         raise UsageError(f"{path} has no words. Give a file of running text.")
-    splits = zip(("train", "dev"), hold_out_dev(rows, [language]), strict=True)
-    return {split: to_table(records, {language: language}) for split, records in splits}
+    return _Part({"train": rows}, {language: language}, [language])
 
 
-def _read(source: Source, languages: Languages | None, need_pairs: bool = True) -> dict[str, Table]:
+def _read(source: Source, languages: Languages | None, need_pairs: bool = True) -> _Part:
     fewest = 2 if need_pairs else 1
     codes = None if languages is None else parse_languages(languages, fewest)
     if is_plain_text(source):
@@ -75,33 +86,29 @@ def _read(source: Source, languages: Languages | None, need_pairs: bool = True) 
                 "Save sentences and their translations as JSON Lines (.jsonl), with one object in each line."
             )
         return _read_plain_text(Path(source).expanduser(), codes)
-    splits = {split: list(map(flatten, records)) for split, records in read_source(source).items()}
-    if empty := [split for split, rows in splits.items() if not rows]:
+    # One survey for all the splits, or a file with its keys in another order would swap the languages.
+    survey: Survey = {}
+    records = read_source(source)
+    splits = {split: Rows(map(flatten, records[split]), survey) for split in SPLITS if split in records}
+    if empty := [split for split, rows in splits.items() if not rows.count]:
         name = source if len(splits) == 1 else f"The {empty[0]} split of {source}"
         raise UsageError(f"{name} has no rows. Give a file with a sentence and its translations in each row.")
-    # One choice for all the splits, or a file with its keys in another order would swap the languages.
-    rows = [row for split in ("train", "dev", "test") for row in splits.get(split, [])]
-    columns = choose_columns(rows, codes, str(source), fewest)
-    for split, records in splits.items():
-        if not any(header in cells for _, cells in records for header in columns):
+    columns = choose_columns(survey, codes, str(source), fewest)
+    for split, rows in splits.items():
+        if rows.headers.isdisjoint(columns):
             raise UsageError(f"The {split} split of {source} has none of {', '.join(columns)}. Rename its columns.")
-    if "dev" not in splits and "train" in splits:
-        # Every language counts, so that choosing among them does not move a training row into dev.
-        splits["train"], splits["dev"] = hold_out_dev(splits["train"], list(named_columns(rows) | columns))
-    return {split: to_table(records, columns) for split, records in splits.items()}
+    # Every language counts, so that choosing among them does not move a training row into dev.
+    return _Part(splits, columns, list(named_columns(survey) | columns))
 
 
-def _merge(sources: Sequence[dict[str, Table]]) -> DatasetDict:
-    languages = list(dict.fromkeys(name for tables in sources for table in tables.values() for name in table))
-    features = Features({language: Value("string") for language in languages})
-    corpus = DatasetDict()
-    for split in ("train", "dev", "test"):
-        tables = [source[split] for source in sources if split in source]
-        if tables or split != "test":
-            merged: Table = {language: [] for language in languages}
-            for table in tables:
-                blank = [""] * len(next(iter(table.values())))
-                for language, column in merged.items():
-                    column.extend(table.get(language, blank))
-            corpus[split] = Dataset.from_dict(merged, features)
-    return corpus
+def _merge(parts: Sequence[_Part]) -> DatasetDict:
+    languages = list(dict.fromkeys(language for part in parts for language in part.columns.values()))
+    has_test = any("test" in part.splits for part in parts)
+    writers = {split: DatasetWriter(languages) for split in SPLITS if has_test or split != "test"}
+    for splits, columns, dev_headers in parts:
+        for split, rows in splits.items():
+            held_out = hold_out_dev(rows, dev_headers) if split == "train" and "dev" not in splits else set()
+            for number, record in enumerate(rows):
+                if any(map(str.strip, (row := row_of(record, columns)).values())):
+                    writers["dev" if number in held_out else split].add(row)
+    return DatasetDict({split: writer.finish() for split, writer in writers.items()})

@@ -5,7 +5,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from ..model.errors import UsageError
-from .columns import Table
+from .table import Table, cell_sizes
 
 
 class Direction(NamedTuple):
@@ -23,8 +23,14 @@ def sentence_pairs(table: Table, direction: Direction) -> list[tuple[str, str]]:
 
 
 def available_directions(table: Table) -> list[Direction]:
-    directions = (Direction(*pair) for pair in permutations(table, 2))
-    return [direction for direction in directions if sentence_pairs(table, direction)]
+    filled = {language: cell_sizes(column) > 0 for language, column in table.items()}
+    return [Direction(*pair) for pair in permutations(table, 2) if (filled[pair[0]] & filled[pair[1]]).any()]
+
+
+def target_characters(table: Table, directions: Sequence[Direction]) -> int:
+    """In all the pairs of `directions`."""
+    sizes = {language: cell_sizes(column) for language, column in table.items()}
+    return sum(int(sizes[target][sizes[source] > 0].sum()) for source, target in directions)
 
 
 def choose_directions(table: Table, wanted: str | Sequence[str]) -> list[Direction]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..model.errors import UsageError
-from .columns import Record
+from .rows import Record
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 _EXAMPLE = 'Each line must be one object, such as {"eng": "Thank you.", "lug": "Weebale."}.'

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..model.errors import UsageError
 from ..model.segmentation import segment
-from .columns import Record
 from .languages import find_language, without_script
+from .rows import Record
 
 
 def is_plain_text(source: str | Path) -> bool:

@@ -10,7 +10,7 @@ import datasets
 
 from ..model.errors import UsageError
 from . import jsonl, salt
-from .columns import Record
+from .rows import Record
 
 logger = logging.getLogger(__name__)
 

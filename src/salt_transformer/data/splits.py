@@ -3,12 +3,13 @@
 import hashlib
 import json
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 from datasets import DatasetDict
 
-from .columns import Record
+from .rows import Record
+from .table import CHUNK, DatasetWriter, Table, as_table
 
 DEV_SHARE = 0.05
 DEV_MOST = 500
@@ -20,8 +21,8 @@ def sentence_key(text: str) -> str:
     return _NOT_WORDS.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
-def hold_out_dev(rows: Sequence[Record], headers: Sequence[str]) -> tuple[list[Record], list[Record]]:
-    """Split into train and dev by a hash of each row's text, so that the order of the rows does not matter."""
+def hold_out_dev(rows: Iterable[Record], headers: Sequence[str]) -> set[int]:
+    """Which rows become dev. A hash of each row's text decides, so that the order of the rows does not matter."""
     hashes = []
     for _, cells in rows:
         texts = (text for header in headers if isinstance(text := cells.get(header), str))
@@ -31,24 +32,37 @@ def hold_out_dev(rows: Sequence[Record], headers: Sequence[str]) -> tuple[list[R
         hashes.append(int.from_bytes(digest[:8], "big") / 2**64 if usable else 1.0)
     lowest = sorted(set(hashes) - {1.0})[:DEV_MOST]
     chosen = {value for value in lowest if value < DEV_SHARE} or set(lowest[:1])
-    train = [row for row, value in zip(rows, hashes, strict=True) if value not in chosen]
-    return train, [row for row, value in zip(rows, hashes, strict=True) if value in chosen]
+    return {number for number, value in enumerate(hashes) if value in chosen}
 
 
 def drop_overlap(corpus: DatasetDict) -> tuple[DatasetDict, int]:
     """Remove the training rows that share a sentence, in any language, with dev or test. Also returns how many."""
-    leaks: set[int] = set()
-    for language, column in corpus["train"].to_dict().items():
-        held_out = {sentence_key(cell) for split in corpus if split != "train" for cell in corpus[split][language][:]}
-        held_out.discard("")
-        leaks.update(row for row, cell in enumerate(column) if sentence_key(cell) in held_out)
-    kept = corpus["train"].select([row for row in range(len(corpus["train"])) if row not in leaks])
-    return DatasetDict({**corpus, "train": kept}), len(leaks)
+    train, others = as_table(corpus["train"]), [as_table(corpus[split]) for split in corpus if split != "train"]
+    held_out = {name: {sentence_key(cell) for table in others for cell in table[name]} - {""} for name in train}
+    kept = DatasetWriter(list(train))
+    for cells in zip(*train.values(), strict=True):
+        row = dict(zip(train, cells, strict=True))
+        if not any(sentence_key(cell) in held_out[language] for language, cell in row.items()):
+            kept.add(row)
+    rows = kept.finish()
+    return DatasetDict({**corpus, "train": rows}), len(corpus["train"]) - len(rows)
 
 
 def corpus_hash(corpus: DatasetDict) -> str:
     """SHA-256 of the text of every split, whatever format it was read from."""
     digest = hashlib.sha256()
     for split in sorted(corpus):
-        digest.update(json.dumps([split, corpus[split].to_dict()], sort_keys=True).encode())
+        for part in _as_json(split, as_table(corpus[split])):
+            digest.update(part.encode())
     return digest.hexdigest()
+
+
+def _as_json(split: str, table: Table) -> Iterator[str]:
+    """`json.dumps([split, table], sort_keys=True)`, a chunk at a time. Saved runs hold its hash, so it must stay."""
+    yield f'["{split}", {{'
+    for number, (language, column) in enumerate(sorted(table.items())):
+        yield f'{", " if number else ""}"{language}": ['
+        for start in range(0, len(column), CHUNK):
+            yield (", " if start else "") + json.dumps(column[start : start + CHUNK])[1:-1]
+        yield "]"
+    yield "}]"

@@ -7,13 +7,13 @@ from typing import Any
 
 from datasets import concatenate_datasets
 
-from ..data.columns import Table
 from ..data.corpus import Languages, Source, load_corpora
 from ..data.directions import Direction, available_directions, sentence_pairs
 from ..data.languages import match_language
+from ..data.table import Table
 from ..loading import load_translator
 from ..model.errors import UsageError
-from ..model.pipeline_salt import SaltTranslationPipeline
+from ..model.translator import Translator
 from .scores import score
 
 logger = logging.getLogger(__name__)
@@ -56,10 +56,8 @@ def evaluate(
     return score(translator, pairs, progress=logger.isEnabledFor(logging.INFO), **options)
 
 
-def _directions(
-    translator: SaltTranslationPipeline, table: Table, source: str | None, target: str | None
-) -> list[Direction]:
-    known, config = translator.tokenizer.languages, translator.model.config
+def _directions(translator: Translator, table: Table, source: str | None, target: str | None) -> list[Direction]:
+    known, config = translator.tokenizer.languages, translator.config
     if config.trained_heads == ["fill-mask"]:
         raise UsageError("This is a masked language model. Start a translator from it with `train --init`.")
     source, target = (name and match_language(name, known) for name in (source, target))

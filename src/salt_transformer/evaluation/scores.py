@@ -6,13 +6,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..data.directions import Direction
-from ..model.pipeline_salt import SaltTranslationPipeline
+from ..model.translator import Translator
 from .metric import TranslationMetric
 
 PairsByDirection = Mapping[Direction, Sequence[tuple[str, str]]]
 
 
-def score(translator: SaltTranslationPipeline, pairs: PairsByDirection, **options: Any) -> dict[str, Any]:
+def score(translator: Translator, pairs: PairsByDirection, **options: Any) -> dict[str, Any]:
     """Score what a user would get: the pipeline's output, against the references as they were typed."""
     sources = [source for direction in pairs for source, _ in pairs[direction]]
     targets = [direction.target for direction in pairs for _ in pairs[direction]]

@@ -14,21 +14,12 @@ from transformers.utils.deprecation import deprecate_kwarg
 
 from .attention import OutputProjection
 from .configuration_salt import SaltConfig
+from .loss import IGNORED, lean_token_loss, token_loss
 from .pipeline_salt import SaltTranslationPipeline  # noqa: F401  (saving copies the files that this one imports)
 from .stacks import SaltDecoder, SaltEncoder
 
-IGNORED = -100  # a label that takes no part in the loss
-
 # Older code passes the cache under its former name, which `**kwargs` would swallow without a word.
 accept_past_key_values = deprecate_kwarg("past_key_values", "5.40.0", new_name="cache")
-
-
-def token_loss(logits: Tensor, labels: Tensor, count: Tensor | int | None, label_smoothing: float = 0.0) -> Tensor:
-    """Cross-entropy, summed over the labels that are not ignored, and divided by `count` or else by their number."""
-    total = F.cross_entropy(
-        logits.flatten(0, -2).float(), labels.flatten(), reduction="sum", label_smoothing=label_smoothing
-    )
-    return total / torch.as_tensor((labels != IGNORED).sum() if count is None else count).clamp(min=1)
 
 
 def _outputs_wanted(config: SaltConfig, kwargs: dict[str, Any]) -> dict[str, bool]:
@@ -156,6 +147,12 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
         """With a static cache, `generate()` offers to build the triangular mask. The decoder builds its own."""
         return attention_mask
 
+    @staticmethod
+    def _reorder_cache(cache: EncoderDecoderCache, beam_idx: Tensor) -> EncoderDecoderCache:
+        """Beams change places only within one sentence, so the keys and values of its source can stay put."""
+        cache.self_attention_cache.reorder_cache(beam_idx)
+        return cache
+
     @can_return_tuple
     @accept_past_key_values
     def forward(
@@ -172,6 +169,7 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
         use_cache: bool | None = None,
         num_items_in_batch: Tensor | int | None = None,
         label_smoothing: float = 0.0,
+        loss_only: bool = False,
         **kwargs: Any,
     ) -> Seq2SeqLMOutput:
         """Takes the arguments of `SaltModel.forward`, and:
@@ -180,6 +178,7 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
             labels: (batch, target), the true target, with -100 for padding.
             num_items_in_batch: What to divide the summed loss by, if this is only a part of the batch.
             label_smoothing: The share of each label's probability that is spread over the whole vocabulary.
+            loss_only: Return nothing but the loss. The output layer then runs only where there is a label.
         """
         self._note_use("translation", labels)
         if labels is not None and decoder_input_ids is None and decoder_inputs_embeds is None:
@@ -197,6 +196,9 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
             return_dict=True,
             **kwargs,
         )
+        if loss_only and labels is not None:
+            x, labels = outputs.last_hidden_state[labels != IGNORED], labels[labels != IGNORED]
+            return Seq2SeqLMOutput(loss=lean_token_loss(self.lm_head(x), labels, num_items_in_batch, label_smoothing))
         logits = self.lm_head(outputs.last_hidden_state)  # (batch, target, vocabulary)
         loss = None if labels is None else token_loss(logits, labels, num_items_in_batch, label_smoothing)
         rest = {name: value for name, value in outputs.items() if name != "last_hidden_state"}
@@ -239,18 +241,22 @@ class SaltForMaskedLM(SaltPreTrainedModel):
         num_items_in_batch: Tensor | int | None = None,
         label_smoothing: float = 0.0,
         labelled_only: bool = False,
+        loss_only: bool = False,
         **kwargs: Any,
     ) -> MaskedLMOutput:
         """
         Args:
             labels: (batch, length), the true token where one is hidden, and -100 elsewhere.
             labelled_only: Return logits only where there is a label, as (labels, vocabulary). Most places have none.
+            loss_only: Return not even those.
         """
         self._note_use("fill-mask", labels)
         encoded = self.model.encoder(input_ids, attention_mask, inputs_embeds, **_outputs_wanted(self.config, kwargs))
         x = encoded.last_hidden_state
-        if labelled_only and labels is not None:
+        if (labelled_only or loss_only) and labels is not None:
             x, labels = x[labels != IGNORED], labels[labels != IGNORED]
+            if loss_only:
+                return MaskedLMOutput(lean_token_loss(self.lm_head(x), labels, num_items_in_batch, label_smoothing))
         logits = self.lm_head(x)  # (batch, length, vocabulary)
         loss = None if labels is None else token_loss(logits, labels, num_items_in_batch, label_smoothing)
         return MaskedLMOutput(

@@ -1,18 +1,16 @@
 """`pipeline("translation")`: texts in, texts out, in the same layout."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import torch
 from torch import Tensor
-from tqdm.auto import tqdm
 from transformers import LogitsProcessor, LogitsProcessorList, Pipeline
 
+from .configuration_salt import SaltConfig
 from .errors import UsageError
-from .segmentation import Piece, is_all_capitals, segment, sentence_case
+from .translator import Decoded, Translator, length_limit
 
-Request = tuple[str, str]  # a sentence as the model sees it, and the language that it should become
 BATCH_SIZE = 64
 
 
@@ -32,11 +30,8 @@ class LengthLimit(LogitsProcessor):
         return torch.where(over[:, None], only_end, scores)
 
 
-class SaltTranslationPipeline(Pipeline):
-    """Splits texts into sentences, translates those in batches of like length, and puts them back.
-
-    Threads may share one pipeline.
-    """
+class SaltTranslationPipeline(Translator, Pipeline):
+    """Translates sentence by sentence, with `generate()`. Threads may share one pipeline."""
 
     _load_processor = _load_image_processor = _load_feature_extractor = False
     _load_tokenizer = True
@@ -64,102 +59,33 @@ class SaltTranslationPipeline(Pipeline):
             raise UsageError("The pipeline gives one translation for each text. For several, call model.generate().")
         return languages, generation, {}
 
-    def check_direction(self, src_lang: str | None, tgt_lang: str) -> None:
-        self.tokenizer.check_language(tgt_lang)
-        if src_lang is not None:
-            self.tokenizer.check_language(src_lang)
-        trained = self.model.config.directions or []
-        meant = [d for d in trained if d.endswith(f"-{tgt_lang}") and src_lang in (None, d.split("-")[0])]
-        if trained and not meant and not self.model.config.unlisted_directions:
-            asked = f"{src_lang}-{tgt_lang}" if src_lang else f"translation into {tgt_lang}"
-            raise UsageError(f"This model was not trained on {asked}. Its directions are: {', '.join(trained)}.")
-        if stale := [direction for direction in meant if direction in (self.model.config.stale_directions or [])]:
-            warnings.warn(
-                f"This model was last trained without {', '.join(stale)}, and may have forgotten.", stacklevel=1
-            )
+    @property
+    def config(self) -> SaltConfig:
+        return self.model.config
 
-    def preprocess(
-        self, texts: list[str], tgt_lang: str | list[str] | None = None, src_lang: str | None = None
-    ) -> dict[str, Any]:
-        if not all(isinstance(text, str) for text in texts):
-            raise UsageError("The pipeline translates a string or a list of strings.")
-        tgt_lang = self.tokenizer.tgt_lang if tgt_lang is None else tgt_lang
-        if tgt_lang is None:
-            raise UsageError(f"Give tgt_lang, the language to translate into: {', '.join(self.tokenizer.languages)}.")
-        if isinstance(tgt_lang, str):
-            self.check_direction(src_lang, tgt_lang)
-            targets = [tgt_lang] * len(texts)
-        else:
-            targets = list(tgt_lang)
-            if len(targets) != len(texts):
-                raise UsageError("tgt_lang must be one language, or a list with one language for each text.")
-            for target in dict.fromkeys(targets):
-                self.check_direction(src_lang, target)
-        return {"documents": [_Document(segment(t, self._fits), to) for t, to in zip(texts, targets, strict=True)]}
+    def decode(self, sources: list[list[int]], batch_size: int = BATCH_SIZE, **generation: Any) -> Iterator[Decoded]:
+        # Sentences of one length and one target finish at about the same step.
+        order = sorted(range(len(sources)), key=lambda index: (sources[index][0], len(sources[index])))
+        for start in range(0, len(order), batch_size):
+            batch = order[start : start + batch_size]
+            yield batch, self._generate([sources[index] for index in batch], **generation).tolist()
 
-    def _fits(self, sentence: str) -> bool:
-        limit = self.model.config.max_source_tokens
-        return len(self.tokenizer(text_target=_as_the_model_sees(sentence), verbose=False)["input_ids"]) < limit
-
-    def _forward(
-        self, inputs: dict[str, Any], batch_size: int, progress: bool = False, **generation: Any
-    ) -> dict[str, Any]:
-        requests = list(dict.fromkeys(request for document in inputs["documents"] for request in document.requests()))
-        translations: dict[Request, str] = {}
-        if requests:
-            sentences, targets = map(list, zip(*requests, strict=True))
-            ids = self.tokenizer(sentences, tgt_lang=targets)["input_ids"]
-            # Sentences of one length and one target finish at about the same step.
-            order = sorted(range(len(requests)), key=lambda i: (targets[i], len(ids[i])))
-            with tqdm(total=len(order), unit="sentence", disable=not progress, delay=2, leave=False) as bar:
-                for start in range(0, len(order), batch_size):
-                    batch = order[start : start + batch_size]
-                    results = self._generate([ids[i] for i in batch], **generation)
-                    translations.update(zip((requests[i] for i in batch), results, strict=True))
-                    bar.update(len(batch))
-        return {**inputs, "translations": translations}
-
-    def _generate(self, ids: list[list[int]], logits_processor: Iterable[Any] = (), **generation: Any) -> list[str]:
+    def _generate(self, ids: list[list[int]], logits_processor: Iterable[Any] = (), **generation: Any) -> Tensor:
         batch = self.tokenizer.pad({"input_ids": ids}, return_tensors="pt", verbose=False).to(self.device)
-        limits = 3 * batch["attention_mask"].sum(1) + 10
+        limits = length_limit(batch["attention_mask"].sum(1))
         eos = self.tokenizer.eos_token_id
         defaults = {
             "max_length": int(limits.max()) + 1,
             "min_length": 2,  # the start token and one more
             "suppress_tokens": [token for token in self.tokenizer.all_special_ids if token != eos],
         }
+        saved = self.model.generation_config
+        if (generation.get("num_beams") or saved.num_beams or 1) > 1 and saved.early_stopping is None:
+            defaults["early_stopping"] = True  # once there are as many finished translations as beams, like CTranslate2
         if generation.get("max_new_tokens") is not None:
             defaults["max_length"] = generation.pop("max_new_tokens") + 1
-        output = self.model.generate(
+        return self.model.generate(
             **batch,
             **{**defaults, **generation, "return_dict_in_generate": False},
             logits_processor=LogitsProcessorList([*logits_processor, LengthLimit(limits, eos)]),
         )
-        return [" ".join(text.split()) for text in self.tokenizer.decode(output, skip_special_tokens=True)]
-
-    def postprocess(self, outputs: dict[str, Any]) -> list[dict[str, str]]:
-        return [{"translation_text": document.assemble(outputs["translations"])} for document in outputs["documents"]]
-
-
-def _as_the_model_sees(sentence: str) -> str:
-    return sentence_case(sentence) if is_all_capitals(sentence) else sentence
-
-
-class _Document:
-    """One text in pieces, and its target language."""
-
-    def __init__(self, pieces: list[Piece], target: str) -> None:
-        self.pieces = pieces
-        self.target = target
-
-    def requests(self) -> Iterator[Request]:
-        return ((_as_the_model_sees(piece.text), self.target) for piece in self.pieces if piece.translate)
-
-    def assemble(self, translations: dict[Request, str]) -> str:
-        parts = []
-        for text, translate in self.pieces:
-            if translate:
-                result = translations[_as_the_model_sees(text), self.target] or text  # never drop a sentence
-                text = result.upper() if is_all_capitals(text) else result
-            parts.append(text)
-        return "".join(parts)

@@ -36,7 +36,10 @@ class Stack(nn.Module):
         return embedded * math.sqrt(self.config.d_model)
 
     def add_positions(self, x: Tensor, positions: Tensor) -> Tensor:
-        return self.dropout(x + sinusoidal_positions(positions, self.config.d_model).to(x.dtype))
+        x = x + sinusoidal_positions(positions, self.config.d_model).to(x.dtype)
+        if x.is_cpu and torch.is_autocast_enabled("cpu"):  # convert once, not on the way into every matrix
+            x = x.to(torch.get_autocast_dtype("cpu"))
+        return self.dropout(x)
 
 
 class SaltEncoder(Stack):

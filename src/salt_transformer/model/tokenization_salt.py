@@ -71,6 +71,11 @@ class SaltTokenizer(TokenizersBackend):
             finally:
                 self._switch_to_input_mode()
 
+    def encode_plainly(self, texts: list[str]) -> list[list[int]]:
+        """The ids that `text_target` gives, without the stock call's cost: there are no offsets, masks or options."""
+        with self._borrowed_backend() as backend:
+            return [encoding.ids for encoding in backend.encode_batch_fast(texts)]
+
     def _switch_to_input_mode(self) -> None:
         self._encoding_targets = False
 
@@ -83,6 +88,7 @@ class SaltTokenizer(TokenizersBackend):
         with _BACKEND_LOCK:
             backend = self.backend_tokenizer
             untagged = backend.post_processor
+            backend.encode_special_tokens = self.split_special_tokens
             try:
                 yield backend
             finally:

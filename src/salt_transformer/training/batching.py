@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..model.modeling_salt import IGNORED
+from ..model.loss import IGNORED
 
 Row = dict[str, Any]
 
@@ -28,7 +28,8 @@ class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
         self.epoch = 0
         self.cuts: list[int] = []  # where, in the sorted pairs, each batch after the first starts
         start = longest_source = longest_target = 0
-        for position, (source, target) in enumerate(lengths[self._sorted(np.zeros(len(lengths)))].tolist()):
+        sources, targets = map(memoryview, lengths[self._sorted(np.zeros(len(lengths)))].T.copy())
+        for position, (source, target) in enumerate(zip(sources, targets, strict=True)):
             longest_source, longest_target = max(longest_source, source), max(longest_target, target)
             if position > start and (position - start + 1) * (longest_source + longest_target) > batch_tokens:
                 self.cuts.append(position)
@@ -69,8 +70,11 @@ def pad_rows(rows: list[Row]) -> dict[str, torch.Tensor]:
     """Pad each field over the rows that have it. `…input_ids` also gives `…attention_mask`."""
     batch = {}
     for name in dict.fromkeys(name for row in rows for name in row):
-        sequences = [torch.as_tensor(row[name], dtype=torch.long) for row in rows if name in row]
-        batch[name] = padded = torch.nn.utils.rnn.pad_sequence(sequences, batch_first=True, padding_value=IGNORED)
+        sequences = [row[name] for row in rows if name in row]
+        array = np.full((len(sequences), max(map(len, sequences))), IGNORED, dtype=np.int64)
+        for line, sequence in zip(array, sequences, strict=True):
+            line[: len(sequence)] = sequence
+        batch[name] = padded = torch.from_numpy(array)
         if name.endswith("input_ids"):
             batch[name.replace("input_ids", "attention_mask")] = (padded != IGNORED).long()
             padded.clamp_(min=0)  # any token will do behind the mask

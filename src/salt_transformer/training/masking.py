@@ -7,11 +7,11 @@ import numpy as np
 import regex
 import torch
 
-from ..data.columns import Table
-from ..model.modeling_salt import IGNORED
+from ..data.table import Table
+from ..model.loss import IGNORED
 from ..model.tokenization_salt import SaltTokenizer
 from .batching import Row
-from .pairs import PairDataset, encode
+from .pairs import PairDataset, TokenRows
 
 LONGEST_WORD = 4  # tokens. A longer word is hidden in parts, or a script without spaces would lose whole sentences.
 _LETTERS = regex.compile(r"<0x..>|.*[\p{L}\p{M}].*")
@@ -83,22 +83,27 @@ class MaskedTextDataset(_Masked):
         seed: int,
     ) -> None:
         super().__init__(masker, seed)
-        columns = {language: encode(tokenizer, column) for language, column in table.items()}
-        sentences = [(ids,) for column in columns.values() for ids in column if len(ids) > 1]
-        self.examples: list[tuple[np.ndarray, ...]] = [parts for parts in sentences if len(parts[0]) <= max_tokens]
-        self.sentences = len(self.examples)
-        self.too_long = len(sentences) - self.sentences
-        for first, second in combinations(columns, 2):
-            if any({first, second} == set(pairing) for pairing in pairings):
-                pairs = zip(columns[first], columns[second], strict=True)
-                self.examples += [pair for pair in pairs if all(1 < len(ids) <= max_tokens for ids in pair)]
-        self.lengths = np.array([(sum(map(len, parts)), 0) for parts in self.examples])
+        self.columns = [TokenRows(tokenizer, column) for column in table.values()]
+        usable = [(column.lengths > 1) & (column.lengths <= max_tokens) for column in self.columns]
+        self.sentences = sum(int(rows.sum()) for rows in usable)
+        self.too_long = sum(int((column.lengths > max_tokens).sum()) for column in self.columns)
+        names, paired = list(table), {frozenset(pairing) for pairing in pairings}
+        self.kinds: list[tuple[int, ...]] = [(column,) for column in range(len(names))]  # the columns of an example
+        self.kinds += [(a, b) for a, b in combinations(range(len(names)), 2) if {names[a], names[b]} in paired]
+        examples, lengths = [], []
+        for index, kind in enumerate(self.kinds):
+            rows = np.flatnonzero(np.all([usable[column] for column in kind], axis=0))
+            examples.append(np.stack([np.full_like(rows, index), rows], axis=1, dtype=np.int32))
+            lengths.append(np.sum([self.columns[column].lengths[rows] for column in kind], axis=0))
+        self.examples = np.concatenate(examples)
+        self.lengths = np.pad(np.concatenate(lengths)[:, None], ((0, 0), (0, 1)))
 
     def __len__(self) -> int:
         return len(self.examples)
 
     def __getitem__(self, index: int) -> Row:
-        random, parts = self.random(index), self.examples[index]
+        kind, row = self.examples[index]
+        random, parts = self.random(index), [self.columns[column][row] for column in self.kinds[kind]]
         return self.masker.example(np.concatenate(parts if random.random() < 0.5 else parts[::-1]), random)
 
 

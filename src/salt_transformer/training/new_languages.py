@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
-from ..data.columns import Table
+from ..data.table import Table
 from ..model.modeling_salt import SaltPreTrainedModel
 from ..model.tokenization_salt import SaltTokenizer, language_tag
 from .vocabulary import wrap

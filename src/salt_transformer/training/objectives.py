@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..data.columns import Table
-from ..data.directions import Direction, available_directions, choose_directions, sentence_pairs
+from ..data.directions import Direction, available_directions, choose_directions, sentence_pairs, target_characters
+from ..data.table import Table
 from ..evaluation.masked import commonest_token_accuracy, guess_hidden_tokens
 from ..evaluation.scores import score_translations
 from ..model.configuration_salt import SaltConfig
@@ -17,7 +17,7 @@ from ..model.modeling_salt import SaltForConditionalGeneration, SaltForMaskedLM
 from ..model.pipeline_salt import SaltTranslationPipeline
 from ..model.tokenization_salt import SaltTokenizer
 from .masking import MaskedTextDataset, Masker, PairsWithMasking
-from .pairs import PairDataset, encode
+from .pairs import PairDataset, TokenRows
 from .processes import Processes
 from .recipe import Recipe
 
@@ -75,7 +75,7 @@ class Translation(Objective):
             raise UsageError(f"The dev split has no pair for {names}, so training can't be scored. Add some to it.")
 
     def epoch_characters(self) -> int:
-        return sum(len(target) for direction in self.directions for _, target in sentence_pairs(self.table, direction))
+        return target_characters(self.table, self.directions)
 
     def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe) -> None:
         self.examples = self.pairs = pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens)
@@ -133,7 +133,7 @@ class MaskedLM(Objective):
 
     def epoch_characters(self) -> int:
         alone = sum(len(cell) for column in self.table.values() for cell in column)
-        paired = sum(len(target) for d in self.directions for _, target in sentence_pairs(self.table, d))
+        paired = target_characters(self.table, self.directions)
         return max(1, (alone + paired) // 3)  # no decoder runs, and few tokens reach the output layer
 
     def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe) -> None:
@@ -145,7 +145,7 @@ class MaskedLM(Objective):
             raise UsageError(f"Every sentence is longer than {recipe.max_tokens} tokens. Put one in each line.")
 
         share = max(1, recipe.dev_pairs * DEV_SENTENCES_A_PAIR // len(self.dev))
-        sentences = encode(tokenizer, [text for sample in _sample(self.dev, share) for text in sample])
+        sentences = TokenRows(tokenizer, [text for sample in _sample(self.dev, share) for text in sample])
         masker, random = Masker(tokenizer, DEV_MASK_RATE), np.random.default_rng(0)
         self.questions = []  # a sentence, where it is hidden, and which of those places count
         for ids in (ids for ids in sentences if 1 < len(ids) <= recipe.max_tokens):

@@ -13,15 +13,21 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adamw import adamw
 
-_NEWTON_SCHULZ = [(3.4445, -4.7750, 2.0315)] * 5
+# Each step applies `a s + b s³ + c s⁵` to every singular value `s`. These are the first three of the Polar Express
+# (Amsel et al., 2025). They leave the values rougher than the usual five steps do, and train as well.
+_NEWTON_SCHULZ = [(8.2872, -23.5959, 17.3004), (4.1071, -2.9478, 0.5448), (3.9487, -2.9089, 0.5518)]
+_MARGIN = 1.02  # past the range that it was made for, a step blows up, and bf16 rounds
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:
-    """Move every singular value near 1, by Newton-Schulz iteration. `matrices` is (count, rows, columns >= rows)."""
+    """Move every singular value towards 1, by Newton-Schulz iteration. `matrices` is (count, rows, columns)."""
     x = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
+    wide = x.size(1) <= x.size(2)
     for a, b, c in _NEWTON_SCHULZ:
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+        gram = x @ x.mT if wide else x.mT @ x  # the smaller of the two
+        factor = torch.baddbmm(gram, gram, gram, beta=b / _MARGIN**3, alpha=c / _MARGIN**5)
+        factor.diagonal(dim1=1, dim2=2).add_(a / _MARGIN)
+        x = factor @ x if wide else x @ factor
     return x
 
 
@@ -77,10 +83,9 @@ class MuonWithAdamW(torch.optim.Optimizer):
                     state["momentum"] = torch.zeros_like(matrix)
                 state["momentum"].lerp_(matrix.grad, 1 - group["momentum"])
                 torch.lerp(matrix.grad, state["momentum"], group["momentum"], out=update)  # Nesterov's look ahead
-            updates = updates.to(self.dtype)
-            updates = orthogonalise(updates.mT).mT if rows > columns else orthogonalise(updates)
-            for matrix, update in zip(matrices, updates, strict=True):
-                matrix.mul_(1 - group["lr"] * group["weight_decay"])
+            for matrix, update in zip(matrices, orthogonalise(updates.to(self.dtype)), strict=True):
+                if group["weight_decay"]:
+                    matrix.mul_(1 - group["lr"] * group["weight_decay"])
                 matrix.add_(update, alpha=-group["lr"] * max(1, rows / columns) ** 0.5)
 
     def _adamw_step(self, parameters: list[Any], group: dict[str, Any]) -> None:

@@ -1,12 +1,15 @@
 """A multi-way corpus as a data set of tokenised pairs."""
 
 from collections.abc import Sequence
+from itertools import chain
+from tempfile import TemporaryFile
+from typing import Any
 
 import numpy as np
 import torch
 
-from ..data.columns import Table
 from ..data.directions import Direction
+from ..data.table import CHUNK, Table, memory_map
 from ..model.tokenization_salt import SaltTokenizer
 
 
@@ -24,8 +27,8 @@ class PairDataset(torch.utils.data.Dataset):
     ) -> None:
         self.directions = list(directions)
         self.tags = [tokenizer.tag_id(direction.target) for direction in directions]
-        self.sentences = {language: encode(tokenizer, column) for language, column in table.items()}
-        sizes = {language: np.array([len(ids) for ids in column]) for language, column in self.sentences.items()}
+        self.sentences = {language: TokenRows(tokenizer, column) for language, column in table.items()}
+        sizes = {language: column.lengths for language, column in self.sentences.items()}
 
         pairs, lengths = [], []
         self.incomplete = self.too_long = 0
@@ -36,7 +39,7 @@ class PairDataset(torch.utils.data.Dataset):
             rows = np.flatnonzero(whole & (np.maximum(source, target) <= max_tokens))
             self.incomplete += int((has_source ^ has_target).sum())
             self.too_long += int(whole.sum()) - len(rows)
-            pairs.append(np.stack([np.full_like(rows, index), rows], axis=1))
+            pairs.append(np.stack([np.full_like(rows, index), rows], axis=1, dtype=np.int32))
             lengths.append(np.stack([source[rows] + 1, target[rows]], axis=1))
         self.pairs = np.concatenate(pairs)
         self.lengths = np.concatenate(lengths)
@@ -53,9 +56,21 @@ class PairDataset(torch.utils.data.Dataset):
         }
 
 
-def encode(tokenizer: SaltTokenizer, column: list[str], chunk: int = 5000) -> list[np.ndarray]:
-    return [
-        np.array(ids, dtype=np.int32)
-        for start in range(0, len(column), chunk)
-        for ids in tokenizer(text_target=column[start : start + chunk], verbose=False)["input_ids"]
-    ]
+class TokenRows(Sequence[np.ndarray]):
+    """The token ids of each cell of a column, end to end in one memory-mapped array."""
+
+    def __init__(self, tokenizer: SaltTokenizer, column: Sequence[str]) -> None:
+        self.lengths = np.zeros(len(column), np.int32)
+        with TemporaryFile() as file:
+            for start in range(0, len(column), CHUNK):
+                rows = tokenizer.encode_plainly(list(column[start : start + CHUNK]))
+                self.lengths[start : start + CHUNK] = list(map(len, rows))
+                file.write(np.fromiter(chain.from_iterable(rows), np.int32).tobytes())
+            self.ids = np.frombuffer(memory_map(file), np.int32)
+        self.starts = self.lengths.cumsum() - self.lengths
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, row: Any) -> Any:
+        return self.ids[self.starts[row] : self.starts[row] + self.lengths[row]]

@@ -1,6 +1,7 @@
 """`SaltTrainer`, set up from a recipe."""
 
 import math
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,10 @@ import numpy as np
 import torch
 from transformers import PrinterCallback, Seq2SeqTrainingArguments
 
-from ..hardware import has_native_bf16, keep_few_kernels, keep_freed_memory
+from ..hardware import training_precision
 from ..model.errors import UsageError
-from ..model.modeling_salt import IGNORED, SaltForMaskedLM, SaltPreTrainedModel, token_loss
+from ..model.loss import IGNORED, lean_token_loss
+from ..model.modeling_salt import SaltPreTrainedModel
 from ..model.tokenization_salt import SaltTokenizer
 from .batching import pad_rows
 from .objectives import Objective
@@ -35,15 +37,16 @@ class RecipeTrainer(SaltTrainer):
     ) -> None:
         recipe = schedule.recipe
         model.directions_are_listed = True
-        bf16 = recipe.precision == "auto" and has_native_bf16(device)
+        self.precision = training_precision(device) if recipe.precision == "auto" else recipe.precision
         if device.type == "cpu":
-            keep_freed_memory()
-            keep_few_kernels()
             model.set_attn_implementation("eager")  # the fused kernel is no faster on a CPU, and far slower in bf16
         arguments = Seq2SeqTrainingArguments(
             output_dir=str(checkpoints),
             use_cpu=device.type == "cpu",
-            bf16=bf16,
+            bf16=self.precision == "bf16",
+            fp16=self.precision == "fp16",
+            # A forked worker prepares batches while the GPU computes. A spawned one would import torch every epoch.
+            dataloader_num_workers=int(device.type == "cuda" and sys.platform == "linux"),
             seed=recipe.seed,
             max_steps=NEVER,
             learning_rate=recipe.learning_rate,
@@ -62,7 +65,7 @@ class RecipeTrainer(SaltTrainer):
             disable_tqdm=True,
             report_to=[],
         )
-        arguments.mixed_precision = "bf16" if bf16 else "no"  # the recipe decides, whatever the launcher's config says
+        arguments.mixed_precision = self.precision.replace("float32", "no")  # whatever the launcher's config says
         arguments._n_gpu = min(arguments.n_gpu, 1)  # with several GPUs in one process, Trainer would use DataParallel
         super().__init__(
             model=model,
@@ -83,8 +86,6 @@ class RecipeTrainer(SaltTrainer):
         seeds = np.random.SeedSequence([self.args.seed, self.state.global_step, self.args.process_index])
         torch.manual_seed(int(seeds.generate_state(1)[0]))
         own = {name: value for name, value in inputs.items() if not name.startswith("masked_")}
-        if isinstance(self.model, SaltForMaskedLM):
-            own["labelled_only"] = True
         loss = super().compute_loss(model, own, *args, **kwargs)
         if "masked_labels" in inputs:
             loss = loss + self._masked_lm_loss(inputs, kwargs["num_items_in_batch"])
@@ -96,7 +97,8 @@ class RecipeTrainer(SaltTrainer):
         with self.accelerator.autocast():
             encoded = self.model.model.encoder(inputs["masked_input_ids"], inputs["masked_attention_mask"])
             logits = self.model.lm_head(encoded.last_hidden_state[hidden])
-        loss = token_loss(logits, inputs["masked_labels"][hidden], target_tokens, self.args.label_smoothing_factor)
+        labels = inputs["masked_labels"][hidden]
+        loss = lean_token_loss(logits, labels, target_tokens, self.args.label_smoothing_factor)
         return loss * self.args.world_size  # the processes' gradients are averaged, and should be added
 
     def _save_rng_state(self, *args: Any) -> None:

@@ -12,6 +12,7 @@ from transformers import TrainerState, set_seed
 
 from ..data.corpus import Languages, Source, load_corpora
 from ..data.splits import corpus_hash, drop_overlap
+from ..data.table import as_table
 from ..hardware import choose_device
 from ..loading import load_model
 from ..model.configuration_salt import SaltConfig
@@ -29,7 +30,7 @@ from .processes import Processes
 from .recipe import Recipe, read_settings
 from .recipe_trainer import RecipeTrainer
 from .schedule import Schedule
-from .vocabulary import train_tokenizer
+from .vocabulary import sample_texts, train_tokenizer
 
 logger = logging.getLogger(__name__)
 
@@ -96,7 +97,7 @@ def _set_up(
     kind: type[Objective], corpus: DatasetDict, directions: str | list[str]
 ) -> tuple[Objective, dict[str, int]]:
     corpus, overlapping = drop_overlap(corpus)
-    objective = kind(corpus["train"].to_dict(), corpus["dev"].to_dict(), directions)
+    objective = kind(as_table(corpus["train"]), as_table(corpus["dev"]), directions)
     return objective, {"rows": len(corpus["train"]), "overlapping_rows": overlapping}
 
 
@@ -128,7 +129,7 @@ def _train(
         "device": trainer.args.device.type,
         "processes": processes.count,
         "threads": torch.get_num_threads(),
-        "precision": "bf16" if trainer.args.bf16 else "float32",
+        "precision": trainer.precision,
     }
     report.beginning(facts["data"], objective, model, machine)
     if state is None or not schedule.ended:
@@ -141,8 +142,7 @@ def _train(
 def _new_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) -> SaltTokenizer:
     if base:
         return add_languages(base.tokenizer, objective.table)
-    texts = [cell for column in objective.table.values() for cell in column]
-    return train_tokenizer(texts, list(objective.table), recipe.vocab_size)
+    return train_tokenizer(sample_texts(objective.table), list(objective.table), recipe.vocab_size)
 
 
 def _starting_model(

@@ -8,7 +8,7 @@ from accelerate.data_loader import prepare_data_loader
 from torch.utils.data import DataLoader
 from transformers import DataCollatorForSeq2Seq, Seq2SeqTrainer
 
-from ..hardware import has_native_bf16
+from ..hardware import has_native_bf16, keep_few_kernels, keep_freed_memory
 from .batching import ShareOfBatch, TokenBatchSampler
 from .optimizer import MuonWithAdamW
 
@@ -26,6 +26,9 @@ class SaltTrainer(Seq2SeqTrainer):
 
     def __init__(self, *args: Any, batch_tokens: int = 3000, muon_learning_rate: float = 0.01, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if self.args.device.type == "cpu":
+            keep_freed_memory()
+            keep_few_kernels()
         self.batch_tokens = batch_tokens
         self.muon_learning_rate = muon_learning_rate
         self.label_smoother = None  # the model smooths inside its loss, in one pass over the logits
@@ -66,9 +69,13 @@ class SaltTrainer(Seq2SeqTrainer):
             )
         return self.optimizer
 
-    def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+    def compute_loss(
+        self, model: torch.nn.Module, inputs: dict[str, Any], return_outputs: bool = False, *args: Any, **kwargs: Any
+    ) -> Any:
         inputs = {**inputs, "label_smoothing": self.args.label_smoothing_factor}
-        return super().compute_loss(model, inputs, *args, **kwargs)
+        if not return_outputs and self.compute_loss_func is None:  # nobody will read the logits
+            inputs["loss_only"] = True
+        return super().compute_loss(model, inputs, return_outputs, *args, **kwargs)
 
     def _issue_warnings_after_load(self, load_result: Any) -> None:
         """A checkpoint stores a tied matrix once, so its other names are not missing."""

@@ -1,18 +1,31 @@
 """Learn one subword vocabulary for all of a corpus's languages."""
 
 import json
+import math
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
+from ..data.table import Table
 from ..model.tokenization_salt import SaltTokenizer, language_tag, template
 
 _CONTROL = ["<pad>", "<s>", "</s>"]  # ids 0, 1 and 2, as SaltConfig expects
 _MASK = "[MASK]"
 _INVISIBLE = "[\u00ad\u200b\u2060\ufeff]"  # such as a soft hyphen
 _BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
+MOST_SENTENCES = 50_000  # of each language. More hardly change a vocabulary of a few thousand tokens.
+
+
+def sample_texts(table: Table) -> list[str]:
+    """The sentences to learn a vocabulary from, spread evenly over each column."""
+    texts: list[str] = []
+    for column in table.values():
+        stride = math.ceil(sum(map(bool, column)) / MOST_SENTENCES) or 1
+        texts += islice(filter(None, column), 0, None, stride)
+    return texts
 
 
 def train_tokenizer(texts: Sequence[str], languages: Sequence[str], vocab_size: int) -> SaltTokenizer:
