@@ -1,0 +1,133 @@
+"""Translation speed: `generate()` and the engines, beside stock's `generate()`.
+
+    python benchmarks/decoding.py --data SALT
+
+The stock model is given the bundled model's weights, so both do the same work and make the same translations.
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import stock
+import torch
+from common import COMMAND, measure, print_machine, print_table, spread
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, M2M100Config, M2M100ForConditionalGeneration
+
+from salt_transformer import BUNDLED_MODEL, export, load_corpus
+from salt_transformer.data.directions import choose_directions, sentence_pairs
+from salt_transformer.data.table import as_table
+from salt_transformer.evaluation.scores import score_translations
+from salt_transformer.hardware import choose_device
+from salt_transformer.loading import load_translator
+from salt_transformer.model.positions import sinusoidal_positions
+
+
+def stock_twin(ours: Any) -> M2M100ForConditionalGeneration:
+    names = ("vocab_size", "d_model", "encoder_", "decoder_", "pad_token_id", "bos_token_id", "eos_token_id")
+    sizes = {name: value for name, value in ours.config.to_dict().items() if name.startswith(names)}
+    twin = M2M100ForConditionalGeneration(M2M100Config(**sizes)).eval()
+    weights = {name.replace("feed_forward.", ""): weight for name, weight in ours.state_dict().items()}
+    weights["model.shared.weight"] = weights["lm_head.weight"]
+    twin.load_state_dict({name: weights.get(name, 0 * weight) for name, weight in twin.state_dict().items()})
+    for stack in (twin.model.encoder, twin.model.decoder):  # it counts positions from 1
+        table = stack.embed_positions.weights
+        table.copy_(sinusoidal_positions(torch.arange(len(table)) - 1, ours.config.d_model))
+    twin.generation_config = ours.generation_config
+    return twin.to(ours.device)
+
+
+def seconds(work: Callable[[], Any]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def compare_generate(models: dict[str, Any], tokenizer: Any, sources: list[list[int]], rounds: int) -> None:
+    rows = []
+    for beams in (1, 4):
+        rates: dict[str, list[float]] = {name: [] for name in models}
+        outputs = {name: stock.translate(model, tokenizer, sources[:64], beams) for name, model in models.items()}
+        if outputs["Ours"] != outputs["Stock"]:
+            raise SystemExit("The stock model does not make the same translations, so the times can't be compared.")
+        for _ in range(rounds):
+            for name, model in models.items():
+                rates[name].append(len(sources) / seconds(partial(stock.translate, model, tokenizer, sources, beams)))
+        rows.append([beams, *map(spread, rates.values()), f"{median(rates['Ours']) / median(rates['Stock']):.2f}"])
+    print_table(["Beams", *(f"{name}, sentences a second" for name in models), "Ratio"], rows)
+
+
+def compare_commands(engines: dict[str, str], twin: Any, tokenizer: Any, lines: list[str], rounds: int) -> None:
+    """Stock's rate leaves out tokenising, and ours includes everything but the start-up."""
+    sources = tokenizer(lines, tgt_lang="lug")["input_ids"]
+    rates: dict[str, list[float]] = {name: [] for name in ("Stock `generate()`", *engines)}
+    starts: dict[str, list[float]] = {name: [] for name in engines}
+    peaks = {}
+    with TemporaryDirectory() as folder:
+        (text := Path(folder, "lines.txt")).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        for number in range(rounds):
+            rates["Stock `generate()`"].append(
+                len(lines) / seconds(lambda: stock.translate(twin, tokenizer, sources, 4))
+            )
+            for name, model in engines.items():
+                command = [*COMMAND, "translate", "--to", "lug", "--beams", 4, "--model", model]
+                starts[name].append(measure([*command, lines[0]]).seconds)
+                usage = measure([*command, "--input", text, "--output", Path(folder, f"{name}-{number}.txt")])
+                rates[name].append(len(lines) / (usage.seconds - starts[name][-1]))
+                peaks[name] = usage.gigabytes
+    base = median(rates["Stock `generate()`"])
+    print_table(
+        ["4 beams", "Sentences a second", "Times stock", "Seconds for one sentence, with start-up", "Peak GB"],
+        [
+            [name, spread(values), f"{median(values) / base:.1f}"]
+            + ([spread(starts[name], ".1f"), f"{peaks[name]:.2f}"] if name in engines else ["", ""])
+            for name, values in rates.items()
+        ],
+    )
+
+
+def compare_quality(engines: dict[str, str], dev: Any) -> None:
+    pairs = {direction: sentence_pairs(dev, direction) for direction in choose_directions(dev, "auto")}
+    texts, targets = zip(*((text, d.target) for d in pairs for text, _ in pairs[d]), strict=True)
+    outputs = {
+        name: [result["translation_text"] for result in load_translator(model)(texts, tgt_lang=list(targets))]
+        for name, model in engines.items()
+    }
+    rows = []
+    for name, translations in outputs.items():
+        same = sum(a == b for a, b in zip(translations, outputs["torch"], strict=True)) / len(texts)
+        rows.append(
+            [name, *(f"{x:.2f}" for x in score_translations(translations, pairs)["mean"].values()), f"{same:.1%}"]
+        )
+    print_table(["Engine", "Dev BLEU", "Dev chrF", "The same as torch's"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", required=True)
+    parser.add_argument("--lines", type=int, default=4000)
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    corpus, device = load_corpus(options.data), choose_device()
+    lines = list(dict.fromkeys(" ".join(text.split()) for text in corpus["train"]["eng"]))[: options.lines]
+    tokenizer = AutoTokenizer.from_pretrained(BUNDLED_MODEL)
+    ours = AutoModelForSeq2SeqLM.from_pretrained(BUNDLED_MODEL).to(device)
+    models = {"Ours": ours, "Stock": stock_twin(ours)}
+
+    print_machine(device, "ctranslate2")
+    compare_generate(models, tokenizer, tokenizer(lines[:256], tgt_lang="lug")["input_ids"], options.rounds)
+    with TemporaryDirectory() as folder:
+        engines = {"torch": "bundled"} | {
+            name: export(Path(folder, name), quantization=name) for name in ("float32", "int8")
+        }
+        compare_commands(engines, models["Stock"], tokenizer, lines, options.rounds)
+        compare_quality(engines, as_table(corpus["dev"]))
+
+
+if __name__ == "__main__":
+    main()

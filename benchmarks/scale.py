@@ -1,0 +1,72 @@
+"""Time and memory as the corpus, and the text to translate, grow tenfold.
+
+python benchmarks/scale.py --data SALT
+"""
+
+import argparse
+import json
+import random
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from common import COMMAND, measure, print_machine, print_table
+
+from salt_transformer import export, load_corpus
+from salt_transformer.hardware import choose_device
+
+STEPS = 20
+
+
+def varied(rows: list[dict[str, str]], copies: int) -> Iterator[dict[str, str]]:
+    """Later copies have their words shuffled, so that no cache or check for repeats saves work."""
+    generator = random.Random(0)
+    yield from rows
+    for _ in range(copies - 1):
+        for row in rows:
+            yield {name: " ".join(generator.sample(words := text.split(), len(words))) for name, text in row.items()}
+
+
+def training(corpus: Any, copies: int, folder: Path) -> list[str]:
+    folder.mkdir()
+    for split, rows in (("train", varied(corpus["train"].to_list(), copies)), ("dev", corpus["dev"])):
+        (folder / f"{split}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (folder / "recipe.yaml").write_text(f"steps: {STEPS}\nd_model: 256\nffn_dim: 768\ndev_pairs: 50\n")
+    started = time.time()
+    usage = measure(
+        [*COMMAND, "train", "--data", folder, "--recipe", folder / "recipe.yaml", "--output", folder / "run"]
+    )
+    prepared = (folder / "run" / "recipe.yaml").stat().st_mtime - started  # it is written once the pairs are ready
+    return [f"{copies * len(corpus['train']):,}", f"{prepared:.0f}", f"{usage.gigabytes:.2f}"]
+
+
+def translating(corpus: Any, lines: int, model: str, folder: Path) -> list[str]:
+    rows = [{"eng": text} for text in corpus["train"]["eng"]]
+    texts = [" ".join(row["eng"].split()) for row in varied(rows, -(-lines // len(rows)))][:lines]
+    (path := folder / f"{lines}.txt").write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
+    command = [*COMMAND, "translate", "--to", "lug", "--beams", 1, "--model", model, "--input", path]
+    usage = measure(command, stdout=subprocess.DEVNULL)
+    return [f"{lines:,}", f"{usage.seconds:.0f}", f"{usage.gigabytes:.2f}"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", required=True)
+    parser.add_argument("--model", help="What to translate with. By default, an int8 export of the bundled model.")
+    options = parser.parse_args()
+    corpus = load_corpus(options.data)
+    print_machine(choose_device(), "ctranslate2")
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        rows = [training(corpus, copies, folder / f"corpus-{copies}") for copies in (1, 10)]
+        print_table(["Rows", "Seconds to prepare", f"Peak GB, through {STEPS} steps"], rows)
+        model = options.model or export(folder / "int8", quantization="int8")
+        rows = [translating(corpus, lines, model, folder) for lines in (10_000, 100_000)]
+        print_table(["Lines", "Seconds", "Peak GB"], rows)
+
+
+if __name__ == "__main__":
+    main()
