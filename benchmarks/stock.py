@@ -20,6 +20,7 @@ from transformers import (
     TrainerCallback,
     set_seed,
 )
+from transformers.models.m2m_100.modeling_m2m_100 import shift_tokens_right
 
 from salt_transformer.evaluation.scores import score_translations
 from salt_transformer.hardware import choose_device, training_precision
@@ -64,10 +65,12 @@ def new_trainer(
         report_to=[],
     )
     model = new_model(attention)
-    pad = DataCollatorForSeq2Seq(data.tokenizer, model)
+    pad = DataCollatorForSeq2Seq(data.tokenizer)
 
     def collate(rows: list[dict[str, Any]]) -> Any:
-        return pad([{"input_ids": row["input_ids"], "labels": row["labels"]} for row in rows])
+        batch = pad([{"input_ids": row["input_ids"], "labels": row["labels"]} for row in rows])
+        # Trainer keeps the labels from a model in order to smooth them, and this one's collator does not shift them.
+        return {**batch, "decoder_input_ids": shift_tokens_right(batch["labels"], 0, 1)}
 
     return Seq2SeqTrainer(model, arguments, collate, dataset)
 

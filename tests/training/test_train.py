@@ -8,9 +8,9 @@ import torch
 from safetensors.torch import load_file
 from transformers import pipeline
 
-from salt_transformer import evaluate, train
+from salt_transformer import evaluate, hardware, train
 from salt_transformer.model.errors import UsageError
-from salt_transformer.training import recipe_trainer, schedule, trainer
+from salt_transformer.training import schedule, trainer
 from salt_transformer.training.folder import RunFolder
 from salt_transformer.training.schedule import Schedule
 
@@ -107,7 +107,7 @@ def test_overlapping_rows_are_dropped_and_counted(write_jsonl, write_recipe, rev
     ("precision", "native", "used"), [("auto", True, "bf16"), ("auto", False, "float32"), ("float32", True, "float32")]
 )
 def test_bf16_is_used_only_where_native(data, write_recipe, tmp_path, monkeypatch, precision, native, used):
-    for module in (recipe_trainer, trainer):
+    for module in (hardware, trainer):
         monkeypatch.setattr(module, "has_native_bf16", lambda device: native)
     record = train(data, tmp_path / "run", recipe=write_recipe(precision=precision), device="cpu")
     assert record["precision"] == used

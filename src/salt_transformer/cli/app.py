@@ -26,7 +26,7 @@ app = typer.Typer(
 
 Data = Annotated[
     list[str],
-    Option(metavar="SOURCE", help="`salt`, a JSON Lines file, a folder of splits or a Hub data set. May be repeated."),
+    Option(metavar="SOURCE", help="`salt`, a spreadsheet or other file, a folder or a Hub data set. Repeatable."),
 ]
 Languages = Annotated[
     list[str] | None,

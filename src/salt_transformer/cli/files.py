@@ -2,17 +2,19 @@
 
 import codecs
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from io import BufferedReader
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 from tqdm.auto import tqdm
 
+from ..limits import LONGEST_LINE
 from ..model.errors import UsageError
 
 BLOCK_BYTES = 2**17  # about 2,000 sentences: enough to fill batches of like length
-LONGEST_LINE = 10_000_000  # characters
 
 
 def from_arguments(texts: Sequence[str]) -> str:
@@ -41,8 +43,7 @@ def _blocks(path: Path | None) -> Iterator[str]:
     decoder, rest = codecs.getincrementaldecoder("utf-8-sig")(), ""
     try:
         with path.open("rb") if path else nullcontext(sys.stdin.buffer) as file:
-            read: Callable[[int], bytes] = file.read1  # type: ignore[attr-defined]
-            while data := read(BLOCK_BYTES):
+            while data := cast(BufferedReader, file).read1(BLOCK_BYTES):
                 if b"\0" in data:
                     raise UsageError(not_text)
                 text = decoder.decode(data)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..limits import LONGEST_LINE
 from ..model.errors import UsageError
 from .languages import drop_needless_scripts, find_language, without_script
 from .rows import Record, Survey
@@ -28,13 +29,17 @@ def flatten(record: Record) -> Record:
     return place, next((cells[key] for key in _NESTED_UNDER if isinstance(cells.get(key), Mapping)), cells)
 
 
+def header_language(header: str) -> str | None:
+    everyday = _EVERYDAY.fullmatch(header.strip()) or _IDENTIFIER.fullmatch(header.strip())
+    return None if everyday else _language_of(header)
+
+
 def named_columns(survey: Survey) -> Columns:
     """The columns whose headers name a language, but for those that hold only numbers or yes and no."""
     found = {}
     for header, content in survey.items():
-        everyday = _EVERYDAY.fullmatch(header.strip()) or _IDENTIFIER.fullmatch(header.strip())
         only_figures = content.figures and not content.words and not content.other
-        if not everyday and not only_figures and (code := _language_of(header)):
+        if not only_figures and (code := header_language(header)):
             found[header] = code
     return dict(zip(found, drop_needless_scripts(list(found.values())), strict=True))
 
@@ -50,6 +55,8 @@ def choose_columns(survey: Survey, languages: Sequence[str] | None, source: str,
                 f"{source} needs {needed} or more language columns with words in them. {listing} "
                 "Name the columns by language (English, lug), or give their languages in order with --languages."
             )
+        if others := [header for header in headers if header not in named and survey[header].words]:
+            logger.info("%s: not read as languages: %s.", source, ", ".join(others[:20]))
         return named
 
     columns, spare = {}, []
@@ -69,7 +76,7 @@ def choose_columns(survey: Survey, languages: Sequence[str] | None, source: str,
                 "Name those columns by language, or correct --languages."
             )
         for header, language in zip(spare, missing, strict=True):
-            logger.warning("Reading '%s' as %s.", header, language)
+            logger.warning("%s: reading '%s' as %s.", source, header, language)
             columns[header] = language
     return {header: columns[header] for header in headers if header in columns}
 
@@ -92,6 +99,8 @@ def _language_of(header: str) -> str | None:
 def _text(cell: Any, header: str, place: str) -> str:
     if cell is not None and not isinstance(cell, str):
         raise UsageError(f"{place}: '{header}' holds a {type(cell).__name__}. Make it text, or leave it empty.")
+    if len(cell or "") > LONGEST_LINE:
+        raise UsageError(f"{place}: '{header}' has over {LONGEST_LINE:,} characters. Put one sentence in each row.")
     try:
         return (cell or "").encode().decode()
     except UnicodeEncodeError as error:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from datasets import DatasetDict
 
 from ..model.errors import UsageError
-from .columns import Columns, choose_columns, flatten, named_columns, row_of
+from .columns import Columns, choose_columns, named_columns, row_of
+from .formats.plain_text import is_plain_text, read_sentences, text_language
 from .languages import parse_languages
-from .plain_text import is_plain_text, read_sentences, text_language
 from .rows import Rows, Survey
 from .sources import read_source
 from .splits import hold_out_dev
@@ -24,7 +24,8 @@ def load_corpus(source: Source, languages: Languages | None = None) -> DatasetDi
     """Load parallel text, with one string column for each language, named by its ISO 639-3 code.
 
     Args:
-        source: `salt`, a JSON Lines file, a folder of splits, or a Hub data set (`owner/name`, `owner/name:config`).
+        source: `salt`, a file (CSV, TSV, Excel, JSON Lines, Parquet or TMX), a folder of splits or of line-aligned
+            files, or a Hub data set (`owner/name`, `owner/name:config`).
         languages: The languages to keep, such as `"eng,lug"`. They also name, in order, columns whose headers don't.
 
     Returns:
@@ -77,19 +78,29 @@ def _read_plain_text(path: Path, codes: Sequence[str] | None) -> _Part:
 
 
 def _read(source: Source, languages: Languages | None, need_pairs: bool = True) -> _Part:
+    try:
+        return _understand(source, languages, need_pairs)
+    except OSError as error:
+        raise UsageError(
+            f"Could not read {error.filename or source}: {error.strerror or error}. "
+            "Check the file, its permissions, and that the folder for temporary files has room."
+        ) from error
+
+
+def _understand(source: Source, languages: Languages | None, need_pairs: bool) -> _Part:
     fewest = 2 if need_pairs else 1
     codes = None if languages is None else parse_languages(languages, fewest)
     if is_plain_text(source):
         if need_pairs:
             raise UsageError(
                 f"{source} is plain text, which only `pretrain` reads. "
-                "Save sentences and their translations as JSON Lines (.jsonl), with one object in each line."
+                'Save a sheet of translations as .xlsx or as "CSV UTF-8". For line-aligned files, give their folder.'
             )
         return _read_plain_text(Path(source).expanduser(), codes)
     # One survey for all the splits, or a file with its keys in another order would swap the languages.
     survey: Survey = {}
-    records = read_source(source)
-    splits = {split: Rows(map(flatten, records[split]), survey) for split in SPLITS if split in records}
+    records = read_source(source, codes)
+    splits = {split: Rows(records[split], survey) for split in SPLITS if split in records}
     if empty := [split for split, rows in splits.items() if not rows.count]:
         name = source if len(splits) == 1 else f"The {empty[0]} split of {source}"
         raise UsageError(f"{name} has no rows. Give a file with a sentence and its translations in each row.")

@@ -7,9 +7,10 @@ from itertools import islice
 from tempfile import TemporaryFile
 from typing import Any
 
-from .table import CHUNK, memory_map
+from .table import memory_map
 
 Record = tuple[str, Mapping[str, Any]]  # where a row is, for messages, and its cells by header
+CHUNK = 200  # records in memory at a time
 
 
 @dataclass

@@ -2,14 +2,17 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
 import datasets
 
 from ..model.errors import UsageError
-from . import jsonl, salt
+from . import salt
+from .columns import flatten
+from .files import SUFFIXES, read_file
+from .formats import jsonl, parallel
 from .rows import Record
 
 logger = logging.getLogger(__name__)
@@ -24,46 +27,58 @@ _SPLITS = {
     "test": "test",
 }
 _HUB_ID = re.compile(r"(?P<repo>\w[\w.-]*/[\w.-]+)(?::(?P<config>[\w.-]+))?")
-_FILE_SUFFIXES = (*jsonl.SUFFIXES, ".csv", ".tsv", ".txt", ".xlsx", ".tmx", ".parquet")
+_FILE_SUFFIXES = (*SUFFIXES, ".txt")
 
 
-def read_source(source: str | Path) -> dict[str, Iterable[Record]]:
+def read_source(source: str | Path, languages: Sequence[str] | None) -> dict[str, Iterable[Record]]:
     if source == "salt":
-        folder = salt.local_copy()
-        return _read_files(_files_by_split(folder) if folder else salt.download())
+        if folder := salt.local_copy():
+            return _read_folder(folder, languages)
+        return {split: map(flatten, jsonl.read_jsonl(path)) for split, [path] in salt.download().items()}
     path = Path(source).expanduser()
     if path.is_dir():
-        return _read_files(_files_by_split(path))
+        return _read_folder(path, languages)
     if path.exists():
-        if path.suffix.lower() not in jsonl.SUFFIXES:
-            raise UsageError(f"{path} is not a JSON Lines file. Save it as .jsonl, with one object in each line.")
-        return _read_files({"train": [path]})
+        return {"train": read_file(path, languages)}
     hub = _HUB_ID.fullmatch(source) if isinstance(source, str) else None
     if hub and path.suffix.lower() not in _FILE_SUFFIXES and not path.parent.exists():
         return _read_hub(hub["repo"], hub["config"] or salt.HUB_CONFIGS.get(hub["repo"]))
     raise UsageError(f"There is no file or folder {source}. Give a path, a Hub data set such as owner/name, or `salt`.")
 
 
-def _read_files(files: dict[str, list[Path]]) -> dict[str, Iterable[Record]]:
-    return {split: chain.from_iterable(map(jsonl.read_jsonl, paths)) for split, paths in files.items()}
-
-
-def _files_by_split(folder: Path) -> dict[str, list[Path]]:
-    """A file belongs to the split that a word of its name gives: `dev.jsonl`, `salt-dev-v1.2.jsonl`."""
-    files: dict[str, list[Path]] = {}
-    for path in sorted(folder.iterdir()):
-        if path.suffix.lower() not in jsonl.SUFFIXES or path.name.startswith("."):
-            continue
-        splits = {_SPLITS[word] for word in re.findall("[a-z]+", path.stem.lower()) if word in _SPLITS}
-        if len(splits) > 1:
-            raise UsageError(f"The name of {path} gives more than one split. Rename it.")
-        if splits:
-            files.setdefault(splits.pop(), []).append(path)
+def _read_folder(folder: Path, languages: Sequence[str] | None) -> dict[str, Iterable[Record]]:
+    paths = [path for path in sorted(folder.iterdir()) if path.is_file() and not path.name.startswith((".", "~$"))]
+    tables = [path for path in paths if path.suffix.lower() in SUFFIXES]
+    groups = parallel.find_groups(path for path in paths if path not in tables)
+    # Beside JSON Lines, other files are most likely what it was made from.
+    only_jsonl = any(path.suffix.lower() in jsonl.SUFFIXES and _split_of(path.stem, path) for path in tables)
+    readers: dict[str, list[Iterable[Record]]] = {}
+    for path in tables:
+        if only_jsonl and path.suffix.lower() not in jsonl.SUFFIXES:
+            logger.warning("Skipping %s: the folder has JSON Lines. To add it, give it as another --data.", path)
+        elif split := _split_of(path.stem, path):
+            readers.setdefault(split, []).append(read_file(path, languages))
         else:
             logger.warning("Skipping %s: its name does not say train, dev or test.", path)
-    if not files:
-        raise UsageError(f"{folder} has no train.jsonl, dev.jsonl or test.jsonl. Name the files so, or give one file.")
-    return files
+    for name, files in groups.items():
+        if only_jsonl:
+            logger.warning("Skipping %s.*: the folder has JSON Lines.", folder / name)
+        else:
+            readers.setdefault(_split_of(name, folder / name) or "train", []).append(parallel.read_parallel(files))
+    if not readers:
+        raise UsageError(
+            f"{folder} has no train.jsonl, train.csv or the like, and no line-aligned files such as train.eng and "
+            "train.lug. Name the files so, or give one file."
+        )
+    return {split: chain.from_iterable(parts) for split, parts in readers.items()}
+
+
+def _split_of(name: str, path: Path) -> str | None:
+    """The split that a word of a file's name gives: `dev`, `salt-dev-v1.2`."""
+    splits = {_SPLITS[word] for word in re.findall("[a-z]+", name.lower()) if word in _SPLITS}
+    if len(splits) > 1:
+        raise UsageError(f"The name of {path} gives more than one split. Rename it.")
+    return splits.pop() if splits else None
 
 
 def _read_hub(repo: str, config: str | None) -> dict[str, Iterable[Record]]:
@@ -85,4 +100,4 @@ def _read_hub(repo: str, config: str | None) -> dict[str, Iterable[Record]]:
 def _hub_records(rows: datasets.Dataset, name: str) -> Iterator[Record]:
     # As Arrow, so that a column of audio or pictures is not decoded.
     records = (record for batch in rows.with_format("arrow").iter(1000) for record in batch.to_pylist())
-    return ((f"{name}, row {number}", record) for number, record in enumerate(records, start=1))
+    return (flatten((f"{name}, row {number}", record)) for number, record in enumerate(records, start=1))

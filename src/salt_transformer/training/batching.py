@@ -28,7 +28,7 @@ class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
         self.epoch = 0
         self.cuts: list[int] = []  # where, in the sorted pairs, each batch after the first starts
         start = longest_source = longest_target = 0
-        sources, targets = map(memoryview, lengths[self._sorted(np.zeros(len(lengths)))].T.copy())
+        sources, targets = lengths[self._sorted(np.zeros(len(lengths)))].T.tolist()
         for position, (source, target) in enumerate(zip(sources, targets, strict=True)):
             longest_source, longest_target = max(longest_source, source), max(longest_target, target)
             if position > start and (position - start + 1) * (longest_source + longest_target) > batch_tokens:

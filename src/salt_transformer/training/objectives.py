@@ -93,8 +93,12 @@ class Translation(Objective):
             "dev_pairs": sum(map(len, self.dev.values())),
         }
 
+    def pair_counts(self) -> dict[str, int]:
+        counts = np.bincount(self.pairs.pairs[:, 0], minlength=len(self.directions))
+        return dict(zip(map(str, self.directions), counts.tolist(), strict=True))
+
     def describe(self, config: SaltConfig) -> None:
-        taught = [str(self.directions[index]) for index in np.unique(self.pairs.pairs[:, 0])]
+        taught = [name for name, count in self.pair_counts().items() if count]
         longest = max(32, int(np.quantile(self.pairs.lengths[:, 0], 0.999)))
         config.max_source_tokens = max(longest, config.max_source_tokens) if config.directions else longest
         config.stale_directions = [name for name in config.directions or [] if name not in taught] or None

@@ -4,12 +4,14 @@ import logging
 from statistics import fmean
 from typing import Any
 
+from ..data.checks import suspicions
 from ..model.configuration_salt import SaltConfig
 from ..model.modeling_salt import SaltPreTrainedModel
-from .objectives import Objective
+from .objectives import Objective, Translation
 
 logger = logging.getLogger(__name__)
 
+FEW_PAIRS = 10_000  # each direction counted
 _LEFT_OUT = {
     "overlapping_rows": "rows that share a sentence with dev or test",
     "incomplete_pairs": "pairs with an empty side",
@@ -19,20 +21,29 @@ _LEFT_OUT = {
 
 
 def beginning(
-    counts: dict[str, int], objective: Objective, model: SaltPreTrainedModel, machine: dict[str, Any]
+    counts: dict[str, int],
+    objective: Objective,
+    model: SaltPreTrainedModel,
+    machine: dict[str, Any],
+    from_scratch: bool,
 ) -> None:
     shown = {name: f"{count:,}" for name, count in counts.items()}
-    if "sentences" in counts:
+    if not isinstance(objective, Translation):
         logger.info(
             "Data: %s sentences and %s pairs, in %s.", shown["sentences"], shown["pairs"], ", ".join(objective.table)
         )
         logger.info("Dev scores are on %s sentences.", shown["dev_sentences"])
     else:
-        logger.info("Data: %s pairs, in %s.", shown["pairs"], ", ".join(map(str, objective.directions)))
+        logger.info("Data: %s pairs, in %s.", shown["pairs"], ", ".join(objective.table))
+        logger.info("Pairs: %s.", "; ".join(f"{name} {count:,}" for name, count in objective.pair_counts().items()))
         logger.info("Dev scores are greedy, on %s pairs.", shown["dev_pairs"])
     for name, reason in _LEFT_OUT.items():
         if counts.get(name):
             logger.warning("Left out %s %s.", shown[name], reason)
+    for suspicion in suspicions(objective.table, objective.directions):
+        logger.warning("Check the data: %s", suspicion)
+    if from_scratch and isinstance(objective, Translation) and counts["pairs"] < FEW_PAIRS:
+        logger.warning("%s pairs are too few to learn a language from. Try --init bundled.", shown["pairs"])
     place = machine["device"] + (f" ({machine['processes']} processes)" if machine["processes"] > 1 else "")
     logger.info("Model: %.1f million weights, on %s in %s.", model.num_parameters() / 1e6, place, machine["precision"])
 

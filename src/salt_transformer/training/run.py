@@ -131,7 +131,7 @@ def _train(
         "threads": torch.get_num_threads(),
         "precision": trainer.precision,
     }
-    report.beginning(facts["data"], objective, model, machine)
+    report.beginning(facts["data"], objective, model, machine, from_scratch=base is None)
     if state is None or not schedule.ended:
         trainer.train(resume_from_checkpoint=state and str(folder.checkpoint(state.global_step)))
         state = trainer.state

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..model.errors import UsageError
-from ..model.segmentation import segment
-from .languages import find_language, without_script
-from .rows import Record
+from ...model.errors import UsageError
+from ...model.segmentation import segment
+from ..languages import find_language, without_script
+from ..rows import Record
+from .text import read_lines
 
 
 def is_plain_text(source: str | Path) -> bool:
@@ -29,13 +30,5 @@ def text_language(path: Path, languages: Sequence[str] | None) -> str:
 
 def read_sentences(path: Path, language: str) -> Iterator[Record]:
     """A row for each sentence, so that a line may hold a whole paragraph."""
-    not_text = f"{path} is not UTF-8 text. Save it again as plain text, with the encoding UTF-8."
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UsageError(not_text) from error
-    except OSError as error:
-        raise UsageError(f"Could not read {path}: {error.strerror}. Check the file and its permissions.") from error
-    if "\0" in text:
-        raise UsageError(not_text)
-    return ((str(path), {language: piece.text}) for piece in segment(text, lambda _: True) if piece.translate)
+    pieces = (piece for line in read_lines(path) for piece in segment(line, lambda _: True))
+    return ((str(path), {language: piece.text}) for piece in pieces if piece.translate)

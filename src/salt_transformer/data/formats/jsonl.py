@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..model.errors import UsageError
-from .rows import Record
+from ...model.errors import UsageError
+from ..rows import Record
+from .text import read_lines
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
 _EXAMPLE = 'Each line must be one object, such as {"eng": "Thank you.", "lug": "Weebale."}.'
@@ -13,15 +14,9 @@ _EXAMPLE = 'Each line must be one object, such as {"eng": "Thank you.", "lug": "
 
 def read_jsonl(path: Path) -> Iterator[Record]:
     """Line by line, so that an error has a line number and no cell is retyped as a number or a date."""
-    try:
-        with path.open(encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, start=1):
-                if line.strip():
-                    yield _parse(line, f"{path}, line {number}")
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
-    except OSError as error:
-        raise UsageError(f"Could not read {path}: {error.strerror}. Check the file and its permissions.") from error
+    for number, line in enumerate(read_lines(path), start=1):
+        if line.strip():
+            yield _parse(line, f"{path}, line {number}")
 
 
 def _parse(line: str, place: str) -> Record:

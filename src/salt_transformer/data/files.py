@@ -1,0 +1,59 @@
+"""Read one file, by the reader for its kind."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+from ..model.errors import UsageError
+from .columns import choose_columns, flatten, named_columns, row_of
+from .formats import delimited, excel, jsonl, parquet, tmx
+from .languages import drop_needless_scripts, find_language
+from .rows import CHUNK, Record, Rows, Survey
+
+logger = logging.getLogger(__name__)
+
+SUFFIXES = (*delimited.SUFFIXES, *excel.SUFFIXES, *jsonl.SUFFIXES, *parquet.SUFFIXES, *tmx.SUFFIXES)
+_PAIR = re.compile(r"(?:.*\.)?([^.-]+)-([^.-]+)")
+
+
+def read_file(path: Path, languages: Sequence[str] | None) -> Iterator[Record]:
+    """If neither `languages` nor the headers say what the columns are, a name such as `words.eng-lug.tsv` does."""
+    in_name = _languages_in_name(path)
+    records = map(flatten, _read(path, languages or in_name))
+    head = list(islice(records, CHUNK))
+    survey: Survey = {}
+    if in_name and Rows(head, survey).count and len(named_columns(survey)) < 2:
+        if not languages:
+            columns = choose_columns(survey, in_name, str(path))
+            return ((record[0], row_of(record, columns)) for record in chain(head, records))
+        if list(languages) != in_name:
+            logger.warning("%s is read as %s, though its name says otherwise.", path, ",".join(languages))
+    return chain(head, records)
+
+
+def _read(path: Path, languages: Sequence[str]) -> Iterator[Record]:
+    suffix = path.suffix.lower()
+    if suffix in delimited.SUFFIXES:
+        return delimited.read_delimited(path, languages)
+    if suffix in excel.SUFFIXES:
+        return excel.read_excel(path, languages)
+    if suffix in jsonl.SUFFIXES:
+        return jsonl.read_jsonl(path)
+    if suffix in parquet.SUFFIXES:
+        return parquet.read_parquet(path)
+    if suffix in tmx.SUFFIXES:
+        return tmx.read_tmx(path)
+    raise UsageError(
+        f"{path} is not a kind of file that can be read. Save it as .xlsx, .csv, .tsv, .jsonl, .parquet or .tmx. "
+        "For line-aligned files, such as train.eng and train.lug, give their folder."
+    )
+
+
+def _languages_in_name(path: Path) -> list[str]:
+    match = _PAIR.fullmatch(path.stem)
+    codes = [code for name in match.groups() if (code := find_language(name))] if match else []
+    # With no dot before it, `my-new.csv` would be Burmese and Newari.
+    is_meant = "." in path.stem or "eng" in codes
+    return drop_needless_scripts(codes) if len(set(codes)) == 2 and is_meant else []
