@@ -24,6 +24,7 @@ from transformers import PrinterCallback, TrainerCallback
 
 from salt_transformer import SaltConfig, SaltForConditionalGeneration
 from salt_transformer.hardware import choose_device, training_precision
+from salt_transformer.training.checkpoints import Checkpoints
 from salt_transformer.training.defaults import choose_recipe
 from salt_transformer.training.objectives import Translation
 from salt_transformer.training.recipe_trainer import RecipeTrainer
@@ -42,7 +43,9 @@ def our_trainer(data: Data, folder: Path, device: torch.device, precision: str) 
         sizes |= {f"{stack}_ffn_dim": SIZE["ffn_dim"], f"{stack}_attention_heads": HEADS}
     endless = recipe.model_copy(update={"minutes": 1e6, "checkpoint_minutes": 1e6})
     model = SaltForConditionalGeneration(SaltConfig(**sizes))
-    return RecipeTrainer(model, data.tokenizer, objective, Schedule(endless, time.monotonic()), folder, device)
+    return RecipeTrainer(
+        model, data.tokenizer, objective, Schedule(endless, time.monotonic()), Checkpoints(folder), device
+    )
 
 
 class Turns(TrainerCallback):

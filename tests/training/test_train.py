@@ -72,7 +72,7 @@ def test_a_resumed_run_equals_an_unbroken_one(data, write_recipe, tmp_path, monk
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Schedule, "on_save", power_cut)
         train(data, tmp_path / "resumed", recipe=recipe, device="cpu")
-    RunFolder(tmp_path / "resumed").checkpoint(last_step + 1).mkdir()  # one that was cut short
+    RunFolder(tmp_path / "resumed").checkpoints[last_step + 1].mkdir()  # one that was cut short
 
     steps = []
     monkeypatch.setattr(Schedule, "on_step_begin", lambda self, args, state, *_, **__: steps.append(state.global_step))

@@ -1,24 +1,31 @@
 """The output folder of a run: its record, its checkpoints, and in the end its model."""
 
 import json
+import math
 import platform
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import torch
 import yaml
+from filelock import FileLock, Timeout
 from transformers import TrainerState
 
 from .. import __version__
 from ..model.errors import UsageError
+from .checkpoints import STATE, Checkpoints, drafting, sync, writing_to
 from .recipe import Recipe, validate
 
 RECORD = "training_run.json"
 _LIBRARIES = ("transformers", "tokenizers", "datasets", "evaluate", "accelerate", "sacrebleu")
 _IDENTITY = {"command": "another command", "corpus_hash": "other data", "init": "another --init"}
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", f"{RECORD}.part"}
+MODEL_FILES = ("model.safetensors", "config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json")
+_LOCK = ".lock"
+_LITTER = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", f"{RECORD}.part"}
 
 
 class RunFolder:
@@ -26,7 +33,7 @@ class RunFolder:
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
-        self.checkpoints = self.path.resolve() / "checkpoints"
+        self.checkpoints = Checkpoints(self.path.resolve() / "checkpoints")
         self.record: dict[str, Any] = {}
         if (self.path / RECORD).is_file():
             self.record = self._read_record()
@@ -43,10 +50,13 @@ class RunFolder:
         return record
 
     def saved_recipe(self, settings: dict[str, Any], identity: dict[str, Any]) -> Recipe | None:
-        """The recipe of the run that is already here, if there is one and this command asks for the same."""
+        """The recipe of the run that is already here, if this command asks for the same, or for a larger budget."""
         if not self.record:
             return None
         recipe = validate(self.record["recipe"], str(self.path / RECORD))
+        for name in ("minutes", "steps"):
+            if settings.get(name, 0) > (getattr(recipe, name) or math.inf):
+                recipe = recipe.model_copy(update={name: settings[name]})
         changes = [
             f"{name} {getattr(recipe, name)}, not {value}"
             for name, value in settings.items()
@@ -56,9 +66,13 @@ class RunFolder:
         if changes:
             raise UsageError(
                 f"{self.path} holds a run with {'; '.join(changes)}. "
-                "Repeat its command to carry it on, or give a new folder as --output."
+                "Repeat its command to carry it on, with a larger budget if you like, or give a new folder as --output."
             )
         return recipe
+
+    def has_finished(self, recipe: Recipe | None) -> bool:
+        saved = self.record.get("recipe", {})
+        return bool(recipe and self.record["finished"] and recipe.budget == saved.get("minutes", saved.get("steps")))
 
     def begin(self, recipe: Recipe, **facts: Any) -> None:
         versions = {"salt_transformer": __version__, "python": platform.python_version()}
@@ -71,25 +85,53 @@ class RunFolder:
         except OSError as error:
             raise UsageError(f"Could not write to {self.path}: {error.strerror}. Give another --output.") from error
 
-    def checkpoint(self, step: int) -> Path:
-        return self.checkpoints / f"checkpoint-{step}"
+    def reopen(self, state: TrainerState) -> None:
+        """Make a checkpoint of the finished model, so that the run can go further."""
+        self.checkpoints.remove()
+        with self.checkpoints.adding(state.global_step, None) as checkpoint:
+            for name in MODEL_FILES:
+                shutil.copyfile(self.path / name, checkpoint / name)
+            state.save_to_json(str(checkpoint / STATE))
 
-    def last_state(self) -> TrainerState | None:
-        """That of the newest whole checkpoint. Trainer writes it last, so a checkpoint without one was cut short."""
-        names = (path.name.removeprefix("checkpoint-") for path in self.checkpoints.glob("checkpoint-*"))
-        for step in sorted((int(name) for name in names if name.isdigit()), reverse=True):
-            try:
-                return TrainerState.load_from_json(str(self.checkpoint(step) / "trainer_state.json"))
-            except (FileNotFoundError, ValueError):
-                shutil.rmtree(self.checkpoint(step))  # or it would count among the checkpoints to keep
-        return None
+    @contextmanager
+    def replacing_model(self) -> Iterator[Path]:
+        """Gives a folder to write in. Its files move here once all are whole."""
+        with drafting(self.checkpoints.draft) as draft:
+            yield draft
+            sync(files := list(draft.iterdir()))
+            for file in files:
+                file.replace(self.path / file.name)
 
     def finish(self, **results: Any) -> None:
-        self._update(finished=True, **results)
-        shutil.rmtree(self.checkpoints, ignore_errors=True)
+        with writing_to(self.path):
+            self._update(finished=True, **results)
+        self.checkpoints.remove()
 
     def _update(self, **fields: Any) -> None:
         self.record |= fields
         draft = self.path / f"{RECORD}.part"
         draft.write_text(json.dumps(self.record, indent=2) + "\n", encoding="utf-8")
+        sync([draft])
         draft.replace(self.path / RECORD)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other runs out of a folder. The system lets go of the lock when a process dies, however it dies."""
+    is_new, lock = not path.exists(), FileLock(path / _LOCK, timeout=0)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout as error:
+        raise UsageError(f"Another run is using {path}. Wait for it, or give another --output.") from error
+    except OSError as error:
+        raise UsageError(f"Could not write to {path}: {error.strerror}. Give another --output.") from error
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows refuses while it is open
+            (path / _LOCK).unlink()
+        lock.release()
+        if is_new:
+            with suppress(OSError):  # unless it has been written to
+                path.rmdir()

@@ -7,13 +7,13 @@ from huggingface_hub import CommitOperationAdd, HfApi, get_token
 
 from ..model.errors import UsageError
 from .card import CARD, renamed
-from .folder import RECORD
+from .folder import MODEL_FILES, RECORD
 
 logger = logging.getLogger(__name__)
 
 # By name, so that nothing else that a user keeps in the folder is published.
 _FILES = {
-    *("model.safetensors", "config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json"),
+    *MODEL_FILES,
     *("recipe.yaml", RECORD),
     *(path.name for path in (Path(__file__).parents[1] / "model").glob("*.py")),
 }

@@ -55,6 +55,10 @@ class Recipe(BaseModel):
     patience: Count = 4
     checkpoint_minutes: Positive = 3.0
 
+    @property
+    def budget(self) -> float:
+        return self.minutes or self.steps or 0
+
     @model_validator(mode="after")
     def _fields_agree(self) -> "Recipe":
         if self.minutes is not None and self.steps is not None:

@@ -1,8 +1,7 @@
 """`SaltTrainer`, set up from a recipe."""
 
-import math
 import sys
-from pathlib import Path
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -10,17 +9,19 @@ import torch
 from transformers import PrinterCallback, Seq2SeqTrainingArguments
 
 from ..hardware import training_precision
-from ..model.errors import UsageError
 from ..model.loss import IGNORED, lean_token_loss
 from ..model.modeling_salt import SaltPreTrainedModel
 from ..model.tokenization_salt import SaltTokenizer
 from .batching import pad_rows
+from .checkpoints import Checkpoints
 from .objectives import Objective
 from .progress import Progress
-from .schedule import Schedule
+from .schedule import NEVER, Schedule
 from .trainer import SaltTrainer
 
-NEVER = 10**9  # steps. The schedule, not Trainer's intervals, says when to score, save and stop.
+
+class Diverged(Exception):
+    """The loss or the weights are no longer numbers."""
 
 
 class RecipeTrainer(SaltTrainer):
@@ -32,7 +33,7 @@ class RecipeTrainer(SaltTrainer):
         tokenizer: SaltTokenizer,
         objective: Objective,
         schedule: Schedule,
-        checkpoints: Path,
+        checkpoints: Checkpoints,
         device: torch.device,
     ) -> None:
         recipe = schedule.recipe
@@ -41,7 +42,7 @@ class RecipeTrainer(SaltTrainer):
         if device.type == "cpu":
             model.set_attn_implementation("eager")  # the fused kernel is no faster on a CPU, and far slower in bf16
         arguments = Seq2SeqTrainingArguments(
-            output_dir=str(checkpoints),
+            output_dir=str(checkpoints.path),
             use_cpu=device.type == "cpu",
             bf16=self.precision == "bf16",
             fp16=self.precision == "fp16",
@@ -56,7 +57,6 @@ class RecipeTrainer(SaltTrainer):
             logging_steps=NEVER,
             logging_nan_inf_filter=False,
             save_steps=NEVER,
-            save_total_limit=3,
             metric_for_best_model=objective.metric,
             greater_is_better=True,
             use_cache=True,  # Trainer copies this into the saved config
@@ -80,6 +80,7 @@ class RecipeTrainer(SaltTrainer):
         self.remove_callback(PrinterCallback)
         self.schedule = schedule
         self.objective = objective
+        self.checkpoints = checkpoints
 
     def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         # Dropout then depends on the step alone, so no random state has to be saved for a resumed run to repeat.
@@ -107,22 +108,36 @@ class RecipeTrainer(SaltTrainer):
     def _load_rng_state(self, *args: Any) -> None:
         pass
 
+    def _get_output_dir(self, trial: Any) -> str:
+        return str(self.checkpoints.draft)
+
+    def _save_checkpoint(self, *args: Any, **kwargs: Any) -> None:
+        self._check_weights()
+        step, best = self.state.global_step, self.state.best_global_step
+        with self.checkpoints.adding(step, best) if self.schedule.processes.is_main else nullcontext():
+            self.accelerator.wait_for_everyone()  # no process touches the draft before it is made, or after it moves
+            super()._save_checkpoint(*args, **kwargs)
+            self.accelerator.wait_for_everyone()
+
     def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> torch.optim.lr_scheduler.LRScheduler:
-        # A plain function, so that the scheduler does not try to save the schedule's attributes as its own.
-        optimizer = optimizer or self.create_optimizer()
-        self.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: self.schedule.rate(step))
+        def rate(step: int) -> float:  # not a method, or the scheduler would save the schedule's attributes as its own
+            return self.schedule.rate(self.schedule.first_step + step)
+
+        self.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer or self.create_optimizer(), rate)
         return self.lr_scheduler
 
-    def log(self, logs: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        if not math.isfinite(logs.get("loss", 0.0)):
-            best = self.state.best_model_checkpoint
-            raise UsageError(
-                f"The loss is no longer a number at step {self.state.global_step}. Lower the recipe's learning rates, "
-                "and train into a new folder." + (f" The best model so far is in {best}." if best else "")
-            )
-        super().log(logs, *args, **kwargs)
+    def training_step(self, *args: Any, **kwargs: Any) -> torch.Tensor:
+        loss = super().training_step(*args, **kwargs)
+        if not self.accelerator.reduce(loss).isfinite():
+            raise Diverged
+        return loss
+
+    def _check_weights(self) -> None:
+        if not all(parameter.isfinite().all() for parameter in self.model.parameters()):
+            raise Diverged
 
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+        self._check_weights()
         scores = self.objective.score(self.model.eval(), self.processing_class, self.schedule.processes)
         self.log({"dev": scores})
         metrics = {f"eval_{self.objective.metric}": scores[self.objective.metric]}

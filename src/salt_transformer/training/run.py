@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,13 +23,15 @@ from ..model.tokenization_salt import SaltTokenizer
 from . import hub, report
 from .base import Base
 from .card import describe_sources, terms_of, write_card
+from .checkpoints import writing_to
 from .defaults import choose_recipe
-from .folder import RunFolder
+from .folder import RunFolder, locked
+from .interrupts import stopping_politely
 from .new_languages import add_languages, grow_embedding
 from .objectives import Objective, Translation
 from .processes import Processes
 from .recipe import Recipe, read_settings
-from .recipe_trainer import RecipeTrainer
+from .recipe_trainer import Diverged, RecipeTrainer
 from .schedule import Schedule
 from .vocabulary import sample_texts, train_tokenizer
 
@@ -63,6 +66,20 @@ def run(kind: type[Objective], options: Options) -> dict[str, Any]:
     if device.index:
         raise UsageError(f"Training uses the first visible GPU. Set CUDA_VISIBLE_DEVICES={device.index} instead.")
     processes = Processes.join(device)
+    path = processes.on_main(lambda: RunFolder(options.output)).path  # a folder that is refused gets no lock file
+    with ExitStack() as stack:
+        processes.on_main(lambda: stack.enter_context(locked(path)))
+        return _run_locked(kind, options, settings, device, processes, started)
+
+
+def _run_locked(
+    kind: type[Objective],
+    options: Options,
+    settings: dict[str, Any],
+    device: torch.device,
+    processes: Processes,
+    started: float,
+) -> dict[str, Any]:
     folder = processes.on_main(lambda: RunFolder(options.output))
     base = None if options.init is None else Base(options.init, kind.model_class)
     settings = base.settle_sizes(settings) if base else settings
@@ -77,6 +94,7 @@ def run(kind: type[Objective], options: Options) -> dict[str, Any]:
 
     if folder.record.get("finished"):
         load_model(folder.path, kind.model_class)  # is it still whole?
+    if folder.has_finished(saved):
         logger.info("%s already holds this run, finished.", folder.path)
         repository = processes.on_main(prepare_upload)
     else:
@@ -110,9 +128,11 @@ def _train(
     facts: dict[str, Any],
 ) -> None:
     recipe, processes = schedule.recipe, schedule.processes
-    if state := processes.on_main(folder.last_state):
+    if folder.record.get("finished"):
+        processes.on_main(lambda: folder.reopen(schedule.state_after(folder.record)))
+    if state := processes.on_main(folder.checkpoints.last_state):
         schedule.restore(state)
-        tokenizer = SaltTokenizer.from_pretrained(folder.checkpoint(state.global_step))
+        tokenizer = SaltTokenizer.from_pretrained(folder.checkpoints[state.global_step])
         logger.info("Resuming from step %d, after %.1f minutes.", state.global_step, schedule.earlier_seconds / 60)
     else:
         tokenizer = processes.on_main(lambda: _new_tokenizer(objective, recipe, base))
@@ -133,7 +153,17 @@ def _train(
     }
     report.beginning(facts["data"], objective, model, machine, from_scratch=base is None)
     if state is None or not schedule.ended:
-        trainer.train(resume_from_checkpoint=state and str(folder.checkpoint(state.global_step)))
+        try:
+            with stopping_politely(schedule.stop):
+                trainer.train(resume_from_checkpoint=state and str(folder.checkpoints[state.global_step]))
+        except Diverged:
+            kept = processes.on_main(lambda: _keep_last_good(folder, objective, tokenizer))
+            raise UsageError(
+                f"The loss is no longer a number at step {trainer.state.global_step}. {kept} "
+                "Lower the recipe's learning rates, and train into a new folder."
+            ) from None
+        if schedule.stopped:
+            raise KeyboardInterrupt
         state = trainer.state
     results = machine | _results(state, schedule)
     folder.record = processes.on_main(lambda: _finish(folder, objective, tokenizer, results))
@@ -168,7 +198,9 @@ def _starting_model(
     model = objective.model_class(config)
     if base:
         model.load_state_dict(base.model.state_dict())
-    model.generation_config.update(num_beams=4, max_length=recipe.max_tokens + 1)
+    model.generation_config.update(
+        num_beams=4, early_stopping=True, length_penalty=1.4, max_length=recipe.max_tokens + 1
+    )
     return model
 
 
@@ -187,10 +219,24 @@ def _results(state: TrainerState, schedule: Schedule) -> dict[str, Any]:
 def _finish(
     folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer, results: dict[str, Any]
 ) -> dict[str, Any]:
-    best = objective.model_class.from_pretrained(folder.checkpoint(results["best"]["step"]))
-    best.save_pretrained(folder.path)
-    tokenizer.save_pretrained(folder.path)
-    write_card(folder.path, folder.record | results, best.config, tokenizer.languages)
+    config = _save_model(folder, objective, tokenizer, results["best"]["step"])
+    with writing_to(folder.path):
+        write_card(folder.path, folder.record | results, config, tokenizer.languages)
     folder.finish(**results)
-    report.ending(folder.record, best.config)
+    report.ending(folder.record, config)
     return folder.record
+
+
+def _keep_last_good(folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer) -> str:
+    if (state := folder.checkpoints.last_state()) is None:
+        return "No model had been saved yet."
+    _save_model(folder, objective, tokenizer, step := state.best_global_step or state.global_step)
+    return f"{folder.path} holds the last good model, of step {step}."
+
+
+def _save_model(folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer, step: int) -> SaltConfig:
+    if folder.checkpoints[step].is_dir():  # else the run was extended, and has not bettered the model that is here
+        with folder.replacing_model() as draft:
+            objective.model_class.from_pretrained(folder.checkpoints[step]).save_pretrained(draft)
+            tokenizer.save_pretrained(draft)
+    return SaltConfig.from_pretrained(folder.path)

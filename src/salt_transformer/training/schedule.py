@@ -1,10 +1,11 @@
 """Fit a run to its budget: the learning rate, and when to score, save and stop."""
 
 import logging
+import threading
 import time
 from typing import Any
 
-from transformers import TrainerCallback, TrainerControl, TrainerState
+from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 from transformers.trainer_callback import ExportableState
 
 from .processes import ALONE, Processes
@@ -12,6 +13,7 @@ from .recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
+NEVER = 10**9  # steps. The schedule, not Trainer's intervals, says when to score, save and stop.
 SCORINGS = 5  # dev is scored after each fifth of the budget,
 SCORING_EPOCHS = 2  # and on a small corpus after this many epochs,
 SCORING_STEPS = 100  # but never within this many steps of the last time,
@@ -47,17 +49,48 @@ class Schedule(TrainerCallback, ExportableState):
         self.scorings_since_best = 0
         self.cool_down: list[int] | None = None  # its first and last step
         self.ended = False
+        self.first_step = 0  # of this optimizer: a finished run that is extended gets a new one
 
+        self.stop = threading.Event()  # asks the run to save and stop
+        self.stopped = False
         self.last_saved = self.last_step_ended = self.read_clock()
 
     def state(self) -> dict[str, Any]:
-        names = ("scoring_seconds", "scored_at", "scorings_since_best", "cool_down", "ended")
-        return {"earlier_seconds": self.seconds(), **{name: getattr(self, name) for name in names}}
+        names = ("scoring_seconds", "scored_at", "scorings_since_best", "cool_down", "ended", "first_step")
+        saved = {name: getattr(self, name) for name in names}
+        return {"earlier_seconds": self.seconds(), "budget": self.recipe.budget, **saved}
 
     def restore(self, state: TrainerState) -> None:
-        for name, value in state.stateful_callbacks[type(self).__name__].items():
+        saved = dict(state.stateful_callbacks[type(self).__name__])
+        budget = saved.pop("budget", self.recipe.budget)
+        for name, value in saved.items():
             setattr(self, name, value)
         self.last_saved = self.read_clock()
+        if budget < self.recipe.budget:
+            self.ended, self.cool_down, self.scorings_since_best = False, None, 0
+            self.scored_at["progress"] *= budget / self.recipe.budget
+
+    def state_after(self, record: dict[str, Any]) -> TrainerState:
+        """Where the finished run of `record` left off."""
+        step, best = record["steps"], record["best"]
+        scorings = [best if scores["step"] == best["step"] else scores for scores in record["history"]]
+        state = TrainerState(
+            **dict.fromkeys(("logging_steps", "save_steps", "eval_steps"), NEVER),
+            train_batch_size=TrainingArguments.per_device_train_batch_size,  # unused, but Trainer compares it
+            global_step=step,
+            epoch=record["epochs"],
+            best_metric=best[self.metric],
+            best_global_step=best["step"],
+            log_history=[{"step": scores["step"], "dev": scores} for scores in scorings],
+        )
+        state.stateful_callbacks["TrainerControl"] = TrainerControl().state()
+        state.stateful_callbacks[type(self).__name__] = {
+            "earlier_seconds": record["minutes"] * 60,
+            "budget": record["recipe"].get("minutes") or record["recipe"]["steps"],
+            "scored_at": {"step": step, "epoch": record["epochs"], "progress": 1.0},
+            "first_step": step,
+        }
+        return state
 
     def seconds(self) -> float:
         return self.earlier_seconds + time.monotonic() - self.started
@@ -81,18 +114,19 @@ class Schedule(TrainerCallback, ExportableState):
         if self.cool_down:
             first, last = self.cool_down
             rate *= (last - step) / (last - first)
-        return rate * min(1.0, (step + 1) / max(self.recipe.warmup_steps, 1))
+        return rate * min(1.0, (step - self.first_step + 1) / max(self.recipe.warmup_steps, 1))
 
     def on_step_end(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
         step, last = state.global_step, self.scored_at
         self.last_step_ended = self.read_clock()
         self.ended = self.progress(step) >= 1 or (self.cool_down is not None and step >= self.cool_down[1])
-        control.should_training_stop = self.ended
+        self.stopped = not self.ended and self.processes.on_main(self.stop.is_set)
+        control.should_training_stop = self.ended or self.stopped
         mark_passed = int(self.progress(step) * SCORINGS) > int(last["progress"] * SCORINGS)
         epochs_passed = state.epoch - last["epoch"] >= SCORING_EPOCHS
         if self.ended or (step - last["step"] >= self.scoring_steps and (mark_passed or epochs_passed)):
             control.should_log = control.should_evaluate = control.should_save = True
-        if self.last_step_ended - self.last_saved >= self.recipe.checkpoint_minutes * 60:
+        if self.stopped or self.last_step_ended - self.last_saved >= self.recipe.checkpoint_minutes * 60:
             control.should_save = True
 
     def on_evaluate(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
