@@ -20,9 +20,11 @@ DEFAULT_MINUTES = 15.0
 STEPS_A_MINUTE, CHARACTERS_A_MINUTE = 150, 800_000
 
 _FIELDS = ("d_model", "ffn_dim", "encoder_layers", "decoder_layers")
-_SIZE_BY_EFFORT = {10: (128, 512, 3, 2), 45: (192, 512, 3, 2), 180: (256, 768, 3, 2), math.inf: (256, 1024, 4, 3)}
+_SIZE_BY_EFFORT = {15: (128, 512, 3, 2), 45: (192, 512, 3, 2), 180: (256, 768, 3, 2), math.inf: (256, 1024, 4, 3)}
 _VOCABULARY_BY_CHARACTERS = {500_000: 1000, 2_500_000: 2000, math.inf: 4000}
 _DROPOUT_BY_EPOCHS = {5: 0.0, 15: 0.1, 40: 0.2, math.inf: 0.3}
+_RATES = ("learning_rate", "muon_learning_rate")
+_RATES_BY_WIDTH = {129: (0.01, 0.02), 193: (0.007, 0.014), math.inf: (0.004, 0.01)}  # for a run of few epochs
 _FINE_TUNING = {"learning_rate": 0.001, "muon_learning_rate": 0.003, "warmup_steps": 20}
 _NEW_LANGUAGE = {"warmup_steps": 20}  # there is much to learn, so the rates stay as they are from scratch
 
@@ -39,7 +41,7 @@ def choose_recipe(
         effort = settings["steps"] / STEPS_A_MINUTE
     else:
         settings = {"minutes": DEFAULT_MINUTES, **settings}
-        effort = settings["minutes"] * _speed(device)
+        effort = settings["minutes"] * _speed(device, settings.get("precision", "auto"))
     characters = sum(len(cell) for column in objective.table.values() for cell in column)
     epoch = objective.epoch_characters()
     epochs = effort * CHARACTERS_A_MINUTE / epoch
@@ -49,18 +51,20 @@ def choose_recipe(
         **dict(zip(_FIELDS, _look_up(_SIZE_BY_EFFORT, useful_effort), strict=True)),
         "vocab_size": _look_up(_VOCABULARY_BY_CHARACTERS, characters),
         "dropout": _look_up(_DROPOUT_BY_EPOCHS, epochs),
-        "batch_tokens": 12_000 if device.type == "cuda" and epoch > 2_500_000 else 3000,
+        "batch_tokens": 3000 if epoch < 2_500_000 else 12_000 if device.type == "cuda" else 5000,
     }
     chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
     if base_languages:
         chosen |= _FINE_TUNING if set(objective.table) <= set(base_languages) else _NEW_LANGUAGE
+    elif objective.command == "train" and epochs < 5:
+        chosen |= zip(_RATES, _look_up(_RATES_BY_WIDTH, (chosen | settings)["d_model"]), strict=True)
     return validate(chosen | settings, "the recipe")
 
 
-def _speed(device: torch.device) -> float:
+def _speed(device: torch.device, precision: str) -> float:
     """Roughly how many times faster than two cores."""
     if device.type == "cpu":
-        return math.sqrt(torch.get_num_threads() / 2) * (2 if has_native_bf16(device) else 1)
+        return math.sqrt(torch.get_num_threads() / 2) * (2 if precision == "auto" and has_native_bf16(device) else 1)
     return 20 if device.type == "cuda" else 3
 
 
