@@ -78,6 +78,11 @@ def exported(tmp_path_factory):
     return Path(salt_transformer.export(tmp_path_factory.mktemp("export")))
 
 
+@pytest.fixture(scope="session", params=["torch", "ctranslate2"])
+def model_of_each_engine(request):
+    return "bundled" if request.param == "torch" else request.getfixturevalue("exported")
+
+
 @pytest.fixture(scope="session")
 def salt_folder():
     if not os.environ.get("SALT_DATA_DIR"):

@@ -51,7 +51,8 @@ def test_train_then_evaluate(command, write_jsonl, write_recipe, reversed_rows, 
     [
         ("translate --to lugg Hello", "eng, lug"),
         ("translate --to lug --input absent.txt", "absent.txt"),
-        ("translate --to lug --input word.docx", "UTF-8"),
+        ("translate --to lug --input word.docx", "Save As"),
+        ("translate --to lug --input leaflet.pdf", "is a PDF"),
         ("translate --to lug --input mine/notes.txt Hello", "not both"),
         ("translate --to lug --output mine/notes.txt Hello", "already exists"),
         ("translate --to lug --output absent/out.txt Hello", "no folder absent"),
@@ -61,7 +62,7 @@ def test_train_then_evaluate(command, write_jsonl, write_recipe, reversed_rows, 
         ("translate --to lug --device tpu Hello", "cpu"),
         ("translate --to lug --beams 0 Hello", "--beams"),
         ("train --data absent.jsonl --output run", "absent.jsonl"),
-        ("train --data mine/notes.txt --output run", "JSON Lines"),
+        ("train --data mine/notes.txt --output run", "CSV UTF-8"),
         ("train --data corpus.jsonl --output mine", "holds something else"),
         ("train --data corpus.jsonl --output run --recipe typo.yaml", "did you mean 'minutes'"),
         ("train --data corpus.jsonl --output run --minutes 0", "greater than 0"),
@@ -76,6 +77,7 @@ def test_a_mistake_exits_with_2_and_changes_nothing(command, write_jsonl, tmp_pa
     for name in ("config", "tokenizer", "tokenizer_config"):
         write_jsonl([{"model_type": "bert"}], f"bert/{name}.json")
     (tmp_path / "word.docx").write_bytes(b"PK\x03\x04\x00\xff")
+    (tmp_path / "leaflet.pdf").write_bytes(b"%PDF-1.4\n")
     (tmp_path / "typo.yaml").write_text("minuets: 1")
 
     def files():

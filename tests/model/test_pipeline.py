@@ -81,7 +81,7 @@ def test_options_may_be_set_when_the_pipeline_is_made(translate):
     [
         ({}, "tgt_lang"),
         ({"tgt_lang": "lugg"}, "'lugg'.*eng, lug"),
-        ({"src_lang": "ach", "tgt_lang": "lug"}, "not trained on ach-lug"),
+        ({"src_lang": "lug", "tgt_lang": "lug"}, "not trained on lug-lug"),
         ({"tgt_lang": ["lug", "ach"]}, "one language for each"),
     ],
 )

@@ -45,6 +45,9 @@ def translate(
     model: Model = "bundled",
     input_file: Annotated[Path | None, Option("--input", metavar="FILE", help="A UTF-8 text file.")] = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="A new file for the translation.")] = None,
+    join_lines: Annotated[
+        bool, Option("--join-lines", help="Join lines that end in mid-sentence, as a PDF's do.")
+    ] = False,
     beams: Beams = None,
     device: Device = None,
 ) -> None:
@@ -54,17 +57,19 @@ def translate(
     input_file, output = (path and path.expanduser() for path in (input_file, output))
     if output:
         files.check_new(output)
+    blocks = iter([files.from_arguments(text)]) if text else files.read_blocks(input_file)
     translator = load_translator(model, device)
     known = translator.tokenizer.languages
     src_lang, tgt_lang = source and match_language(source, known), match_language(to, known)
     translator.check_direction(src_lang, tgt_lang)
-    blocks = [files.from_arguments(text)] if text else files.read_blocks(input_file)
-    options = {"src_lang": src_lang, "tgt_lang": tgt_lang, "progress": True} | ({"num_beams": beams} if beams else {})
+    blocks = files.with_lines_joined(blocks) if join_lines else blocks
+    options = {"src_lang": src_lang, "tgt_lang": tgt_lang, "join_lines": join_lines, "progress": True}
+    options |= {"num_beams": beams} if beams else {}
     files.write_blocks((translator(block, **options)[0]["translation_text"] for block in blocks), output)
 
 
 def _add_training_command(name: str, summary: str) -> None:
-    @app.command(name, help=f"{summary} Run the same command again to resume.")
+    @app.command(name, help=f"{summary} Run it again to resume, or with more --minutes to go further.")
     def command(
         data: Data,
         output: Annotated[Path, Option(metavar="DIR", help="A new or empty folder for the model.")],

@@ -13,6 +13,7 @@ from tqdm.auto import tqdm
 
 from ..limits import LONGEST_LINE
 from ..model.errors import UsageError
+from ..model.wrapped_lines import join_wrapped_lines
 
 BLOCK_BYTES = 2**17  # about 2,000 sentences: enough to fill batches of like length
 
@@ -40,10 +41,13 @@ def read_blocks(path: Path | None) -> Iterator[str]:
 def _blocks(path: Path | None) -> Iterator[str]:
     name = path or "Standard input"
     not_text = f"{name} is not UTF-8 text. Save it as plain text, with the encoding UTF-8."
-    decoder, rest = codecs.getincrementaldecoder("utf-8-sig")(), ""
+    decoder, rest, is_first = codecs.getincrementaldecoder("utf-8-sig")(), "", True
     try:
         with path.open("rb") if path else nullcontext(sys.stdin.buffer) as file:
             while data := cast(BufferedReader, file).read1(BLOCK_BYTES):
+                if is_first and (advice := _advice(data)):
+                    raise UsageError(f"{name} {advice}")
+                is_first = False
                 if b"\0" in data:
                     raise UsageError(not_text)
                 text = decoder.decode(data)
@@ -59,6 +63,25 @@ def _blocks(path: Path | None) -> Iterator[str]:
         raise UsageError(f"Could not read {name}: {error.strerror}. Give a text file as --input.") from error
     except UnicodeDecodeError as error:
         raise UsageError(not_text) from error
+
+
+def _advice(start: bytes) -> str | None:
+    if start.startswith(b"%PDF-"):
+        return "is a PDF. Copy its text into a file, save that as plain text in UTF-8, and give --join-lines."
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
+        return "is a Word file or the like. In Word, choose Save As, then Plain Text, then the encoding UTF-8."
+    return None
+
+
+def with_lines_joined(blocks: Iterable[str]) -> Iterator[str]:
+    """A block's last line waits for the next block, which may carry on its sentence."""
+    rest = ""
+    for block in blocks:
+        *lines, rest = join_wrapped_lines(rest + block).splitlines(keepends=True)
+        if len(rest) > LONGEST_LINE:
+            lines, rest = [*lines, rest], ""
+        yield "".join(lines)
+    yield rest
 
 
 def _with_progress(blocks: Iterable[str], size: int) -> Iterator[str]:

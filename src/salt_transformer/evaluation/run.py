@@ -52,7 +52,9 @@ def evaluate(
     if split != "all":
         total = sum(corpus.num_rows.values())
         logger.info("Scoring the %s split: %s of %s rows (--split all scores all).", split, len(rows), f"{total:,}")
-    options = {} if beams is None else {"num_beams": beams}
+    options: dict[str, Any] = {} if beams is None else {"num_beams": beams}
+    if src_lang and tgt_lang:  # the pair may have to go through a third language
+        options["src_lang"] = next(iter(pairs)).source
     return score(translator, pairs, progress=logger.isEnabledFor(logging.INFO), **options)
 
 
@@ -67,7 +69,7 @@ def _directions(translator: Translator, table: Table, source: str | None, target
         translator.tokenizer.check_language(source)
     asked = [d for d in available_directions(table) if source in (None, d.source) and target in (None, d.target)]
     directions = [direction for direction in asked if str(direction) in (config.directions or [])]
-    if not directions and (config.unlisted_directions or not config.directions):
+    if not directions and (config.unlisted_directions or not config.directions or (source and target)):
         directions = [direction for direction in asked if set(direction) <= set(known)]
     if not directions:
         raise UsageError(

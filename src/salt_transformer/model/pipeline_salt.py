@@ -9,7 +9,7 @@ from transformers import LogitsProcessor, LogitsProcessorList, Pipeline
 
 from .configuration_salt import SaltConfig
 from .errors import UsageError
-from .translator import Decoded, Translator, length_limit
+from .translator import TEXT_OPTIONS, Decoded, Translator, length_limit
 
 BATCH_SIZE = 64
 
@@ -41,7 +41,9 @@ class SaltTranslationPipeline(Translator, Pipeline):
 
         Args:
             tgt_lang: The language to translate into, or a list with one for each text.
-            src_lang: Optional. If it is given, a pair that the model was not trained on is refused.
+            src_lang: Optional. If it is given, a pair that the model was not trained on goes through a third language,
+                or is refused.
+            join_lines: Remove the line ends inside sentences, which text copied from a PDF has.
             batch_size: Sentences in a batch.
             progress: Show a progress bar on standard error.
             kwargs: Passed to `generate()`, such as `num_beams`.
@@ -53,7 +55,7 @@ class SaltTranslationPipeline(Translator, Pipeline):
         return self.run_single(texts, {**self._preprocess_params, **languages}, generation, {})
 
     def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-        languages: dict[str, Any] = {name: kwargs.pop(name) for name in ("src_lang", "tgt_lang") if name in kwargs}
+        languages: dict[str, Any] = {name: kwargs.pop(name) for name in TEXT_OPTIONS if name in kwargs}
         generation = {**kwargs.pop("generate_kwargs", {}), **kwargs}
         if generation.get("num_return_sequences", 1) != 1:
             raise UsageError("The pipeline gives one translation for each text. For several, call model.generate().")

@@ -42,6 +42,10 @@ def segment(text: str, fits: Callable[[str], bool]) -> list[Piece]:
     return [piece for piece in pieces if piece.text]
 
 
+def starts_list_item(line: str) -> bool:
+    return bool(_LINE_START.match(line)[0].strip())
+
+
 def _sentences(line: str) -> Iterator[tuple[str, str]]:
     """Each sentence, with the space after it."""
     start = 0

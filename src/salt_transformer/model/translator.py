@@ -1,5 +1,6 @@
 """From texts to sentences and back: the handling that every engine shares."""
 
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -10,7 +11,10 @@ from .configuration_salt import SaltConfig
 from .errors import UsageError
 from .segmentation import Piece, is_all_capitals, segment, sentence_case
 from .tokenization_salt import SaltTokenizer
+from .wrapped_lines import join_wrapped_lines, looks_wrapped
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
+TEXT_OPTIONS = ("tgt_lang", "src_lang", "join_lines")
 Request = tuple[str, str]  # a sentence as the model sees it, and the language that it should become
 Decoded = tuple[list[int], list[list[int]]]  # which of the sources a batch held, and their translations
 
@@ -30,46 +34,63 @@ class Translator:
         raise NotImplementedError
 
     def __call__(self, inputs: str | Iterable[str], **kwargs: Any) -> list[dict[str, str]]:
-        languages = {name: kwargs.pop(name, None) for name in ("tgt_lang", "src_lang")}
-        documents = self.preprocess([inputs] if isinstance(inputs, str) else list(inputs), **languages)
+        options = {name: kwargs.pop(name) for name in TEXT_OPTIONS if name in kwargs}
+        documents = self.preprocess([inputs] if isinstance(inputs, str) else list(inputs), **options)
         return self.postprocess(self._forward(documents, **kwargs))
 
     def decode(self, sources: list[list[int]], **generation: Any) -> Iterator[Decoded]:
         """Translate tagged token ids, batch by batch, in any order."""
         raise NotImplementedError
 
-    def check_direction(self, src_lang: str | None, tgt_lang: str) -> None:
+    def check_direction(self, src_lang: str | None, tgt_lang: str) -> list[str]:
+        """The languages to translate into, one after the other: `tgt_lang` alone, or another on the way to it."""
         self.tokenizer.check_language(tgt_lang)
         if src_lang is not None:
             self.tokenizer.check_language(src_lang)
-        trained = self.config.directions or []
+        trained, route = self.config.directions or [], [tgt_lang]
         meant = [d for d in trained if d.endswith(f"-{tgt_lang}") and src_lang in (None, d.split("-")[0])]
         if trained and not meant and not self.config.unlisted_directions:
-            asked = f"{src_lang}-{tgt_lang}" if src_lang else f"translation into {tgt_lang}"
-            raise UsageError(f"This model was not trained on {asked}. Its directions are: {', '.join(trained)}.")
+            ways = {via: [f"{src_lang}-{via}", f"{via}-{tgt_lang}"] for via in ("eng", *self.tokenizer.languages)}
+            via = next((via for via in ways if set(ways[via]) <= set(trained)), None)
+            if via is None or src_lang == tgt_lang:
+                asked = f"{src_lang}-{tgt_lang}" if src_lang else f"translation into {tgt_lang}"
+                raise UsageError(f"This model was not trained on {asked}. Its directions are: {', '.join(trained)}.")
+            meant, route = ways[via], [via, tgt_lang]
         if stale := [direction for direction in meant if direction in (self.config.stale_directions or [])]:
             warnings.warn(
                 f"This model was last trained without {', '.join(stale)}, and may have forgotten.", stacklevel=1
             )
+        return route
 
     def preprocess(
-        self, texts: list[str], tgt_lang: str | list[str] | None = None, src_lang: str | None = None
+        self,
+        texts: list[str],
+        tgt_lang: str | list[str] | None = None,
+        src_lang: str | None = None,
+        join_lines: bool = False,
     ) -> dict[str, Any]:
         if not all(isinstance(text, str) for text in texts):
             raise UsageError("The pipeline translates a string or a list of strings.")
+        if any(map(_SURROGATE.search, texts)):
+            raise UsageError("A text holds half of a character (a lone surrogate). Check how it was decoded.")
         tgt_lang = self.tokenizer.tgt_lang if tgt_lang is None else tgt_lang
         if tgt_lang is None:
             raise UsageError(f"Give tgt_lang, the language to translate into: {', '.join(self.tokenizer.languages)}.")
-        if isinstance(tgt_lang, str):
-            self.check_direction(src_lang, tgt_lang)
-            targets = [tgt_lang] * len(texts)
-        else:
-            targets = list(tgt_lang)
-            if len(targets) != len(texts):
-                raise UsageError("tgt_lang must be one language, or a list with one language for each text.")
-            for target in dict.fromkeys(targets):
-                self.check_direction(src_lang, target)
-        return {"documents": [_Document(segment(t, self._fits), to) for t, to in zip(texts, targets, strict=True)]}
+        targets = [tgt_lang] * len(texts) if isinstance(tgt_lang, str) else list(tgt_lang)
+        if len(targets) != len(texts):
+            raise UsageError("tgt_lang must be one language, or a list with one language for each text.")
+        routes = {
+            to: self.check_direction(src_lang, to) for to in set([tgt_lang] if isinstance(tgt_lang, str) else targets)
+        }
+        if join_lines:
+            texts = list(map(join_wrapped_lines, texts))
+        elif any(map(looks_wrapped, texts)):
+            warnings.warn(
+                "Lines seem to end in the middle of sentences, as in text copied from a PDF, and each line is "
+                "translated alone. To join them, give --join-lines (in Python, join_lines=True).",
+                stacklevel=1,
+            )
+        return {"texts": texts, "routes": [routes[target] for target in targets]}
 
     def _fits(self, sentence: str) -> bool:
         if sentence.isascii() and len(sentence) + 2 < self.config.max_source_tokens:
@@ -77,8 +98,21 @@ class Translator:
         [ids] = self.tokenizer.encode_plainly([_as_the_model_sees(sentence)])
         return len(ids) < self.config.max_source_tokens
 
-    def _forward(self, inputs: dict[str, Any], progress: bool = False, **generation: Any) -> dict[str, Any]:
-        requests = list(dict.fromkeys(request for document in inputs["documents"] for request in document.requests()))
+    def _forward(self, inputs: dict[str, Any], **generation: Any) -> dict[str, Any]:
+        texts, routes = list(inputs["texts"]), inputs["routes"]
+        for leg in range(max(map(len, routes), default=0)):
+            documents = {
+                index: _Document(segment(texts[index], self._fits), route[leg])
+                for index, route in enumerate(routes)
+                if leg < len(route)
+            }
+            requests = dict.fromkeys(request for document in documents.values() for request in document.requests())
+            translations = self._translate(list(requests), **generation)
+            for index, document in documents.items():
+                texts[index] = document.assemble(translations)
+        return {"texts": texts}
+
+    def _translate(self, requests: list[Request], progress: bool = False, **generation: Any) -> dict[Request, str]:
         tags = {target: self.tokenizer.tag_id(target) for target in {target for _, target in requests}}
         encoded = self.tokenizer.encode_plainly([sentence for sentence, _ in requests])
         sources = [[tags[target], *ids] for (_, target), ids in zip(requests, encoded, strict=True)]
@@ -88,10 +122,10 @@ class Translator:
                 for index, text in zip(indices, self.tokenizer.decode(outputs, skip_special_tokens=True), strict=True):
                     translations[requests[index]] = " ".join(text.split())
                 bar.update(len(indices))
-        return {**inputs, "translations": translations}
+        return translations
 
     def postprocess(self, outputs: dict[str, Any]) -> list[dict[str, str]]:
-        return [{"translation_text": document.assemble(outputs["translations"])} for document in outputs["documents"]]
+        return [{"translation_text": text} for text in outputs["texts"]]
 
 
 def _as_the_model_sees(sentence: str) -> str:

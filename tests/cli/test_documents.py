@@ -1,0 +1,69 @@
+"""What people paste, through the command line, on both engines."""
+
+import unicodedata
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from salt_transformer.loading import load_translator
+
+
+@pytest.fixture
+def lines(command, model_of_each_engine):
+    def translate(*texts, options=("--to", "lug")):
+        status, output, _ = command("translate", "--model", model_of_each_engine, *options, "--", *texts)
+        assert status == 0
+        return output.split("\n")[:-1]
+
+    return translate
+
+
+def test_no_sentence_is_dropped_and_nothing_is_invented(lines):
+    sentences = ["Good morning, Okello.", "The clinic opens at nine.", "Bring your card."]
+    wordless = ["", " ", "-", "...", "\u00a0"]
+    together, *rest = lines(" ".join(sentences), *sentences, *wordless)
+    assert together == " ".join(rest[:3])
+    assert rest[3:] == wordless
+
+
+def test_repetition_is_bounded_and_control_tokens_are_text(lines):
+    stammer = "ok ok ok!!! webale sooo much ;;; ok"
+    repeated, typed, cut = lines(stammer, "Write </s> or <ach> here.", "Write")
+    assert 0 < len(repeated.split()) < 4 * len(stammer)
+    assert typed != cut
+
+
+def test_typographic_forms_get_one_translation(lines):
+    forms = [f"Ebbugumu ly{mark}omusana lingi, é." for mark in "'’ꞌ"]
+    assert len(set(lines(*forms, unicodedata.normalize("NFD", forms[0]), options=("--to", "eng")))) == 1
+
+
+def test_a_long_line_is_translated_whole_and_changes_no_other(lines):
+    first, long, last = lines("Rain fell.", "we planted beans and " * 500 + "then Akello sang", "We stayed in.")
+    assert [first, last] == lines("Rain fell.", "We stayed in.")
+    assert len(long.split()) > 400
+
+
+def test_a_pair_that_was_not_trained_goes_through_english(lines):
+    text = "- Lutino tye ka cito i gang kwan."
+    english = lines(text, options=("--to", "eng"))
+    assert lines(text, options=("--from", "ach", "--to", "lug")) == lines(*english) != lines(text)
+
+
+def test_join_lines(lines):
+    joined = lines("The farmers planted", "their beans.", "Rain fell.", options=("--to", "lug", "--join-lines"))
+    assert joined == lines("The farmers planted their beans.", "Rain fell.")
+
+
+@pytest.mark.filterwarnings("ignore:Lines seem")
+def test_any_unicode_comes_back_with_as_many_lines(model_of_each_engine):
+    translator = load_translator(model_of_each_engine, "cpu")
+
+    @settings(max_examples=30)
+    @given(st.lists(st.text(max_size=20), max_size=4).map("\n".join))
+    def check(text):
+        [result] = translator(text, tgt_lang="lug", num_beams=1)
+        assert len(result["translation_text"].splitlines()) == len(text.splitlines())
+
+    check()
