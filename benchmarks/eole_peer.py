@@ -91,7 +91,7 @@ class Eole:
             first, *_, last = (path.stat().st_mtime for path in self.checkpoints(self.precision))
             seconds[self.precision] = (last - first) / 40
         self.precision = min(seconds, key=seconds.get)
-        return round(minutes * 60 / seconds[self.precision])
+        return 2 * round(minutes * 30 / seconds[self.precision])
 
     def score(self, checkpoint: Path) -> dict[str, float]:
         output = self.folder / "dev.out"

@@ -8,6 +8,7 @@ so that a change in the machine's speed falls on all alike.
 
 import argparse
 import multiprocessing
+import pickle
 import resource
 import sys
 import time
@@ -70,8 +71,8 @@ class Turns(TrainerCallback):
             self.tokens, self.started = 0, time.perf_counter()
 
 
-def train(pipe: Connection, source: str, folder: Path, precision: str, attention: str | None) -> None:
-    data, device = Data(source), choose_device()
+def train(pipe: Connection, pickled: bytes, folder: Path, precision: str, attention: str | None) -> None:
+    data, device = pickle.loads(pickled), choose_device()
     if attention:
         trainer = stock.new_trainer(data, folder, device, precision, attention)
     else:
@@ -103,12 +104,13 @@ def operations_a_second(device: torch.device, precision: str) -> float:
     return 5 * 2 * size**3 / (time.perf_counter() - started)
 
 
-def compare(options: argparse.Namespace, precision: str, operations: float, folder: Path) -> None:
+def compare(options: argparse.Namespace, data: Data, precision: str, folder: Path) -> None:
+    operations, pickled = operations_per_target_token(data), pickle.dumps(data)
     systems = {"Ours": None, "Stock, plain attention": "eager", "Stock, fused attention": "sdpa"}
     context, pipes, processes = multiprocessing.get_context("spawn"), {}, []
     for name, attention in systems.items():
         pipes[name], theirs = context.Pipe()
-        processes.append(context.Process(target=train, args=(theirs, options.data, folder, precision, attention)))
+        processes.append(context.Process(target=train, args=(theirs, pickled, folder, precision, attention)))
         processes[-1].start()
         theirs.close()
     try:
@@ -146,14 +148,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True)
     parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--seconds", type=float, default=5)
+    parser.add_argument("--seconds", type=float, default=3)
     options = parser.parse_args()
-    device, operations = choose_device(), operations_per_target_token(Data(options.data))
+    device, data = choose_device(), Data(options.data)
     print_machine(device)
-    print(f"A target token costs {operations / 1e6:.1f} million operations.\n")
+    print(f"A target token costs {operations_per_target_token(data) / 1e6:.1f} million operations.\n")
     for precision in dict.fromkeys([training_precision(device), "float32"]):
         with TemporaryDirectory() as folder:
-            compare(options, precision, operations, Path(folder))
+            compare(options, data, precision, Path(folder))
 
 
 if __name__ == "__main__":

@@ -38,10 +38,10 @@ def training_precision(device: torch.device) -> str:
 def keep_freed_memory() -> None:
     """Stop glibc from returning each step's tensors to the system, only to fault them in again for the next step."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        trim_threshold, most_mappings = -1, -4  # from malloc.h
         libc = ctypes.CDLL(None)
-        libc.mallopt(trim_threshold, 512 * 2**20)
-        libc.mallopt(mmap_threshold, 32 * 2**20)  # the most that it accepts
+        libc.mallopt(trim_threshold, 2**31 - 1)
+        libc.mallopt(most_mappings, 0)  # or a tensor of over 32 MB, such as the logits, gets fresh pages each time
 
 
 def keep_few_kernels() -> None:

@@ -42,7 +42,7 @@ def test_directions_and_rows_can_be_chosen(data):
     [
         ({"split": "test"}, "no 'test' split.*dev"),
         ({"tgt_lang": "fra"}, "no language 'fra'"),
-        ({"src_lang": "lug", "tgt_lang": "ach"}, "not trained on lug-ach"),
+        ({"src_lang": "lug", "tgt_lang": "lug"}, "not trained on lug-lug"),
         ({"tgt_lang": "teo"}, "nothing to score"),
     ],
 )

@@ -119,9 +119,9 @@ def test_a_translator_is_still_fine_tuned_after_pretraining(command, write_jsonl
 
 def test_a_direction_that_other_tools_taught_is_not_refused(write_jsonl, rows, tmp_path):
     translate = pipeline("translation", model=BUNDLED_MODEL, device="cpu")
-    with pytest.raises(UsageError, match="not trained on lug-ach"):
-        translate("Oli otya?", src_lang="lug", tgt_lang="ach")
+    assert translate.check_direction("lug", "ach") == ["eng", "ach"]
     translate.model.train()(**translate.tokenizer("ba", text_target="de", tgt_lang="ach", return_tensors="pt"))
+    assert translate.check_direction("lug", "ach") == ["ach"]
     translate.save_pretrained(tmp_path / "tuned")
     data = write_jsonl([{"lug": row["eng"], "ach": row["lug"]} for row in rows])
     assert list(evaluate(data, model=tmp_path / "tuned", src_lang="lug", tgt_lang="ach")["directions"]) == ["lug-ach"]

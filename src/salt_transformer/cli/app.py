@@ -4,7 +4,7 @@ import gc
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -63,7 +63,7 @@ def translate(
     src_lang, tgt_lang = source and match_language(source, known), match_language(to, known)
     translator.check_direction(src_lang, tgt_lang)
     blocks = files.with_lines_joined(blocks) if join_lines else blocks
-    options = {"src_lang": src_lang, "tgt_lang": tgt_lang, "join_lines": join_lines, "progress": True}
+    options: dict[str, Any] = {"src_lang": src_lang, "tgt_lang": tgt_lang, "join_lines": join_lines, "progress": True}
     options |= {"num_beams": beams} if beams else {}
     files.write_blocks((translator(block, **options)[0]["translation_text"] for block in blocks), output)
 

@@ -18,8 +18,8 @@ def token_loss(logits: Tensor, labels: Tensor, count: Tensor | int | None, label
 
 
 def lean_token_loss(logits: Tensor, labels: Tensor, count: Tensor | int | None, label_smoothing: float) -> Tensor:
-    """`token_loss` for logits of (labels, vocabulary), none of them ignored."""
-    total = _CrossEntropy.apply(logits, labels[:, None], label_smoothing)
+    """`token_loss` for logits of (labels, vocabulary), none of them ignored. It allows one backward pass."""
+    total = _CrossEntropy.apply(logits, labels, label_smoothing)
     return total / torch.as_tensor(len(labels) if count is None else count).clamp(min=1)
 
 
@@ -29,17 +29,20 @@ class _CrossEntropy(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, logits: Tensor, labels: Tensor, smoothing: float) -> Tensor:
         probabilities = logits.softmax(-1)
-        ctx.save_for_backward(probabilities, labels)
+        right = torch.arange(len(labels), device=labels.device), labels
+        ctx.save_for_backward(probabilities, *right)
         ctx.smoothing = smoothing
         # log Σ exp(logits), read off the likeliest token, whose probability cannot round to zero.
         log_sum = logits.amax(-1).float() - probabilities.amax(-1).float().log()
-        right, mean = logits.gather(1, labels)[:, 0].float(), logits.mean(-1).float()
-        return (log_sum - (1 - smoothing) * right - smoothing * mean).sum()
+        mean = logits.sum(-1).float() / logits.size(-1)
+        return (log_sum - (1 - smoothing) * logits[right].float() - smoothing * mean).sum()
 
     @staticmethod
     def backward(ctx: Any, scale: Tensor) -> tuple[Tensor, None, None]:
-        probabilities, labels = ctx.saved_tensors
+        probabilities, right = ctx.saved_tensors[0], ctx.saved_tensors[1:]
         spread = ctx.smoothing / probabilities.size(-1)
-        gradient = (probabilities - spread).mul_(scale)
-        at_label = (probabilities.gather(1, labels).float() - spread - (1 - ctx.smoothing)) * scale
-        return gradient.scatter_(1, labels, at_label.to(gradient.dtype)), None, None
+        row = scale.to(probabilities.dtype).repeat(probabilities.size(-1))  # with a scalar, bf16 is copied to float32
+        at_label = (probabilities[right].float() - spread - (1 - ctx.smoothing)) * row[0]
+        gradient = torch.addcmul(-spread * row, probabilities, row, out=probabilities)
+        gradient[right] = at_label.to(gradient.dtype)  # `scatter_` too would copy all of it
+        return gradient, None, None
