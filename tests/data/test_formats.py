@@ -95,7 +95,7 @@ HABITS = {
     "codes and an id": [("id", " LUGANDA ", "eng_Latn"), *((str(n), b, a) for n, (a, b) in enumerate(ROWS))],
     "a margin and notes": [("", "en", "lg", "Notes", ""), *(("", a, b, "check", "me") for a, b in ROWS)],
     "described": [("English (source)", "Luganda translation"), *ROWS],
-    "pasted together": [("English", "Luganda"), *ROWS[:9], ("English", "Luganda"), *ROWS[9:]],
+    "pasted together": [("English", "Luganda"), *ROWS[:9], ("LUGANDA", "english"), *(r[::-1] for r in ROWS[9:])],
 }
 
 
@@ -108,14 +108,32 @@ def test_a_spreadsheets_habits_change_nothing(tmp_path, habit):
 
 
 def test_without_a_header_the_languages_come_from_the_option_or_the_name(tmp_path):
-    words = [("abandon", "okulekulira"), ("ago", "ba"), ("so", "ku"), *ROWS]  # four of these are ISO 639 codes
+    words = [("yes", "yee"), ("he", "en"), ("We speak English, Luganda, Acholi, and more", "x"), *ROWS]  # ISO codes
     assert rows_of(write_csv(tmp_path / "words.eng-lug.tsv", words, "\t")) == sorted(words)
     assert rows_of(write_csv(tmp_path / "words.csv", words, ";"), "eng,lug") == sorted(words)
     assert rows_of(write_csv(tmp_path / "a.lg-en.csv", [("source", "target"), *(r[::-1] for r in ROWS)])) == sorted(
         ROWS
     )
     with pytest.raises(UsageError, match="--languages"):
-        load_corpus(tmp_path / "words.csv")
+        load_corpus(write_csv(tmp_path / "rows.csv", ROWS))
+    with pytest.raises(UsageError, match="says eng,lug, but --languages says eng,ach"):
+        load_corpus(tmp_path / "words.eng-lug.tsv", "eng,ach")
+
+
+def test_a_header_may_have_a_name_that_iso_639_lacks(tmp_path):
+    path = write_csv(tmp_path / "a.csv", [("Oluganda", "English"), *(row[::-1] for row in ROWS)])
+    assert rows_of(path, "eng,lug") == sorted(ROWS)
+
+
+def test_side_files_and_unnamed_sets_beside_line_aligned_files_are_not_trained_on(tmp_path):
+    for name in ("train.en", "train.lg", "train.ids", "newstest2019.en", "newstest2019.lg"):
+        (tmp_path / name).write_text(f"{name}\n")
+    assert rows_of(tmp_path) == [("train.en", "train.lg")]
+
+
+def test_quotes_do_not_join_the_cells_of_a_tsv(tmp_path):
+    (tmp_path / "a.tsv").write_text('eng\tlug\n"Come here\tJjangu wano"\n')
+    assert rows_of(tmp_path / "a.tsv") == [('"Come here', 'Jjangu wano"')]
 
 
 def test_each_file_of_a_folder_has_its_own_languages(tmp_path):
@@ -180,6 +198,8 @@ def test_a_translation_tools_markup_is_not_text(tmp_path):
         ("a.eng-lug.csv", b"Yes, sir;Yee\nNo, sir;Nedda\n", "a semicolon or a comma"),
         ("a.csv", b"eng,lug\n", "no rows"),
         ("a.csv", b"", "no rows"),
+        ("a.tsv", b"eng\tlug\nGood\rmorning\tWasuze otya\n", "line 2 has a stray carriage return"),
+        ("a.tmx", b'<!DOCTYPE tmx SYSTEM "tmx14.dtd"><tmx>&nbsp;</tmx>', "not well-formed"),
         ("a.xlsx", b"eng,lug\n", "not a workbook"),
         ("a.xls", b"", "Save it as .xlsx"),
         ("a.parquet", b"PAR1", "not a whole Parquet file"),

@@ -1,6 +1,5 @@
 """Read one file, by the reader for its kind."""
 
-import logging
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -12,8 +11,6 @@ from .formats import delimited, excel, jsonl, parquet, tmx
 from .languages import drop_needless_scripts, find_language
 from .rows import CHUNK, Record, Rows, Survey
 
-logger = logging.getLogger(__name__)
-
 SUFFIXES = (*delimited.SUFFIXES, *excel.SUFFIXES, *jsonl.SUFFIXES, *parquet.SUFFIXES, *tmx.SUFFIXES)
 _PAIR = re.compile(r"(?:.*\.)?([^.-]+)-([^.-]+)")
 
@@ -24,12 +21,16 @@ def read_file(path: Path, languages: Sequence[str] | None) -> Iterator[Record]:
     records = map(flatten, _read(path, languages or in_name))
     head = list(islice(records, CHUNK))
     survey: Survey = {}
-    if in_name and Rows(head, survey).count and len(named_columns(survey)) < 2:
-        if not languages:
+    if in_name and Rows(head, survey).count:
+        named, is_jsonl = len(named_columns(survey)), path.suffix.lower() in jsonl.SUFFIXES
+        if not languages and named < (1 if is_jsonl else 2):  # in JSON Lines, one language may be all there is
             columns = choose_columns(survey, in_name, str(path))
             return ((record[0], row_of(record, columns)) for record in chain(head, records))
-        if list(languages) != in_name:
-            logger.warning("%s is read as %s, though its name says otherwise.", path, ",".join(languages))
+        if languages and list(languages) != in_name and not named and not is_jsonl:
+            raise UsageError(
+                f"The name of {path} says {','.join(in_name)}, but --languages says {','.join(languages)}. "
+                "Rename it, or give --languages once for each --data."
+            )
     return chain(head, records)
 
 

@@ -60,11 +60,17 @@ def _read_folder(folder: Path, languages: Sequence[str] | None) -> dict[str, Ite
             readers.setdefault(split, []).append(read_file(path, languages))
         else:
             logger.warning("Skipping %s: its name does not say train, dev or test.", path)
-    for name, files in groups.items():
-        if only_jsonl:
-            logger.warning("Skipping %s.*: the folder has JSON Lines.", folder / name)
+    splits = {name: _split_of(name, folder / name) for name in groups}
+    unnamed = [name for name, split in splits.items() if split is None]
+    if len(unnamed) == 1 and "train" not in (*readers, *splits.values()):  # of several, one might be a test set
+        splits[unnamed[0]] = "train"
+    for name, split in splits.items():
+        if split and not only_jsonl:
+            logger.info("Reading %s.* as %s.", folder / name, split)
+            readers.setdefault(split, []).append(parallel.read_parallel(groups[name]))
         else:
-            readers.setdefault(_split_of(name, folder / name) or "train", []).append(parallel.read_parallel(files))
+            reason = "the folder has JSON Lines" if only_jsonl else "its name does not say train, dev or test"
+            logger.warning("Skipping %s.*: %s.", folder / name, reason)
     if not readers:
         raise UsageError(
             f"{folder} has no train.jsonl, train.csv or the like, and no line-aligned files such as train.eng and "

@@ -35,7 +35,8 @@ def _layout(path: Path, languages: Sequence[str]) -> tuple[str, int]:
     """The separator, and the cells in a row: those of the header, or else those that the most rows agree on."""
     text = list(islice((line for line in read_lines(path, newline="") if line.strip()), 10 * HEAD))
     agreement = {}
-    for separator in _SEPARATORS:
+    tabs = [line.count("\t") for line in text if "\t" in line] if path.suffix.lower() != ".csv" else []
+    for separator in "\t" if tabs else _SEPARATORS:
         try:
             head = list(filled(("", cells) for cells in csv.reader(text, delimiter=separator)))
         except csv.Error:
@@ -45,7 +46,7 @@ def _layout(path: Path, languages: Sequence[str]) -> tuple[str, int]:
         if widths := Counter(len(cells) for _, cells in head if len(cells) > 1):
             [(width, rows)] = widths.most_common(1)
             agreement[separator, width] = rows / len(head)
-    if path.suffix.lower() != ".csv" and (tabs := [line.count("\t") for line in text if "\t" in line]):
+    if tabs:
         return "\t", Counter(tabs).most_common(1)[0][0] + 1
     best = [layout for layout, share in agreement.items() if share == max(agreement.values()) and share > 0.5]
     if len(best) > 1 and best[0][0] != "\t":
@@ -70,9 +71,14 @@ def _is_quoted(path: Path, width: int) -> bool:
 def _lines(path: Path, separator: str, width: int, quoted: bool) -> Iterator[Line]:
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     spaced = separator == ","  # `a, "b, c"`, as people type it
-    reader = csv.reader(
-        read_lines(path, ""), delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=True
-    )
+    ends: list[str] = []  # of the first line, and of the latest
+
+    def lines() -> Iterator[str]:
+        for line in read_lines(path, newline=""):
+            ends[1:] = line[-1]
+            yield line
+
+    reader = csv.reader(lines(), delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=True)
     remedy = '\nClose it, write a quotation mark inside a quoted cell as "", or save the sheet as .xlsx.'
     start = 1
     try:
@@ -84,6 +90,10 @@ def _lines(path: Path, separator: str, width: int, quoted: bool) -> Iterator[Lin
                 if separator == "\t" or too_wide:
                     raise _BadQuotes(problem + remedy)
                 logger.warning("%s Check that they are one.", problem)
+            if separator == "\t" and len(cells) < width and any("\t" in cell for cell in cells):
+                raise _BadQuotes(f"{place}: a quotation mark joins two cells.{remedy}")
+            if ends[0] == "\n" and ends[-1] == "\r":
+                raise UsageError(f"{place} has a stray carriage return, which would split its row. Remove it.")
             if too_wide and (start > HEAD or sum(map(bool, cells)) > 1):
                 raise UsageError(
                     f"{place} has {len(cells)} cells, where a row has {width}. "

@@ -75,6 +75,10 @@ def _text(cell: Any) -> str:
         return str(value).upper()
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
+    if isinstance(value, (int, float)) and cell.number_format.endswith("%"):
+        return f"{value * 100:.12g}%"
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if isinstance(value, int) and set(cell.number_format) == {"0"}:
         return str(value).zfill(len(cell.number_format))
     return unescape(str(value))

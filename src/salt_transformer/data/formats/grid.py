@@ -27,15 +27,27 @@ def find_header(head: Sequence[Line], languages: Sequence[str]) -> int | None:
     is_first = True
     for index, (_, cells) in enumerate(head):
         names = [_plain(cell) for cell in cells if cell.strip()]
-        codes = {name: code for name in names if (code := header_language(name))}
-        # Thousands of short words are also codes, so further down a word list could pass for a header.
-        expected = [code for code in codes.values() if without_script(code) in ("eng", *languages)]
-        sure = is_first or expected or all(len(name) > 3 for name in codes)
-        roles = [name for name in names if _ONLY_A_ROLE.fullmatch(name)]
-        if sure and len(set(codes.values())) > 1 or roles and len(roles) + len(codes) > 1:
+        if _is_header(names, languages, is_first):
             return index
         is_first &= len(names) < 2
     return None
+
+
+def _is_header(names: list[str], languages: Sequence[str], is_first: bool) -> bool:
+    """Thousands of short words are also codes, so a row of a word list, such as `yes, yee`, could pass for one."""
+    codes = {name: code for name in names if (code := header_language(name))}
+    likely = [name for name, code in codes.items() if code in languages or without_script(code) in ("eng", *languages)]
+    spelt_out = [name for name in codes if len(name) > 3]
+    roles = [name for name in names if _ONLY_A_ROLE.fullmatch(name)]
+    if roles and len(roles) + len(codes) > 1:
+        return True
+    if is_first and len(names) > 1 and set(likely) & set(spelt_out):  # `English`, beside a name that ISO 639 lacks
+        return True
+    if len(set(codes.values())) < 2:
+        return False
+    clues = bool(likely) + is_first + (not languages)
+    only_names = len(spelt_out) > 1 and (is_first or not languages or len(codes) == len(names))
+    return len(likely) > 1 or only_names or clues > 1
 
 
 def to_records(lines: Iterable[Line], languages: Sequence[str]) -> Iterator[Record]:
@@ -49,12 +61,19 @@ def to_records(lines: Iterable[Line], languages: Sequence[str]) -> Iterator[Reco
     elif head and len(languages) == 0 and sum(map(bool, head[0][1])) == 1 and header_language(_plain(head[0][1][0])):
         (_, header), head = head[0], head[1:]  # one language, for pretraining
     names: list[str] = []
+    titles = _titles(header)
     for place, cells in chain(head, lines):
+        if _titles(cells) == titles:  # sheets that were pasted together repeat it, perhaps in another order
+            header, names = cells, []
+            continue
         for number in range(len(names), max(len(header), len(cells))):
             name = _plain(header[number]) if number < len(header) else ""
             names.append(distinct(name or f"column {number + 1}", names))
-        if cells != header:  # sheets that were pasted together repeat it
-            yield place, dict(zip_longest(names, cells, fillvalue=""))
+        yield place, dict(zip_longest(names, cells, fillvalue=""))
+
+
+def _titles(cells: list[str]) -> set[str]:
+    return {cell.strip().casefold() for cell in cells} - {""}
 
 
 def distinct(name: str, taken: Iterable[str]) -> str:

@@ -11,6 +11,7 @@ from .grid import distinct
 from .text import read_lines
 
 _ROLES = ("src", "source", "tgt", "trg", "target")  # --languages says what these are
+_SIDE_FILES = ("bak", "doc", "ids", "log", "old", "pdf", "tar", "tmp", "tok", "xml", "zip")  # many are codes too
 
 
 def find_groups(paths: Iterable[Path]) -> dict[str, dict[str, Path]]:
@@ -18,7 +19,8 @@ def find_groups(paths: Iterable[Path]) -> dict[str, dict[str, Path]]:
     groups: dict[str, dict[str, Path]] = {}
     for path in paths:
         name, _, label = (path.stem if path.suffix.lower() == ".txt" else path.name).rpartition(".")
-        if name and (language := label.lower() if label.lower() in _ROLES else find_language(label)):
+        language = label.lower() if label.lower() in _ROLES else find_language(label)
+        if name and language and label.lower() not in _SIDE_FILES:
             files = groups.setdefault(name, {})
             files[distinct(language, files)] = path
     return {name: files for name, files in groups.items() if len(files) > 1}

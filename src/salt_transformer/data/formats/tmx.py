@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from xml.etree.ElementTree import Element, iterparse
+from typing import IO
+from xml.etree.ElementTree import Element, ParseError, iterparse
 
+from ...model.errors import UsageError
 from ..languages import find_language
 from ..rows import Record
 from .grid import distinct
@@ -18,7 +20,7 @@ def read_tmx(path: Path) -> Iterator[Record]:
     with path.open("rb") as file:
         check_xml(file, str(path))
         file.seek(0)
-        units = (element for _, element in iterparse(file) if _name(element) == "tu")
+        units = (element for element in _elements(file, path) if _name(element) == "tu")
         for number, unit in enumerate(units, start=1):
             cells: dict[str, str] = {}
             for variant in unit.iterfind("{*}tuv"):
@@ -26,6 +28,13 @@ def read_tmx(path: Path) -> Iterator[Record]:
                 cells[distinct(find_language(label) or label, cells)] = "".join(map(_words, variant.iterfind("{*}seg")))
             yield f"{path}, unit {number}", cells
             unit.clear()
+
+
+def _elements(file: IO[bytes], path: Path) -> Iterator[Element]:
+    try:
+        yield from (element for _, element in iterparse(file))
+    except ParseError as error:  # such as HTML's &nbsp;
+        raise UsageError(f"{path} is not well-formed XML ({error}). Correct it, or export it again.") from error
 
 
 def _name(element: Element) -> str:
