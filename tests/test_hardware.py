@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from salt_transformer.hardware import has_native_bf16
+from salt_transformer.hardware import has_native_bf16, training_precision
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="bf16 on a CPU needs oneDNN")
@@ -23,3 +23,9 @@ def test_bf16_follows_the_processor(monkeypatch, name, avx512_bf16, amx_bf16, na
     assert processor.keys() <= real.keys()  # torch still uses these names
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: real | processor)
     assert has_native_bf16(torch.device("cpu")) == native
+
+
+@pytest.mark.parametrize(("native", "precision"), [(True, "bf16"), (False, "fp16")])
+def test_a_gpu_that_only_emulates_bf16_gets_fp16(monkeypatch, native, precision):
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation=True: native or including_emulation)
+    assert training_precision(torch.device("cuda")) == precision

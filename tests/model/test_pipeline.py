@@ -6,6 +6,7 @@ import pytest
 from transformers import pipeline
 
 from salt_transformer import BUNDLED_MODEL, SaltTranslationPipeline
+from salt_transformer.model.translator import BEAM_DEFAULTS
 
 SENTENCES = ["Good morning, Okello.", "The clinic opens at nine.", "Bring your card."]
 
@@ -18,7 +19,8 @@ def to_luganda(translate):
 @pytest.mark.parametrize("beams", [1, 4])
 def test_a_sentence_gets_what_generate_gives(translate, to_luganda, beams):
     inputs = translate.tokenizer(SENTENCES[1], tgt_lang="lug", return_tensors="pt")
-    [expected] = translate.tokenizer.decode(translate.model.generate(**inputs, num_beams=beams), True)
+    options = BEAM_DEFAULTS if beams > 1 else {}
+    [expected] = translate.tokenizer.decode(translate.model.generate(**inputs, num_beams=beams, **options), True)
     assert to_luganda(SENTENCES[1], num_beams=beams) == expected != SENTENCES[1]
 
 

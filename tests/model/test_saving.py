@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoModelForSeq2SeqLM, pipeline
 
-from salt_transformer import BUNDLED_MODEL, SaltConfig, SaltModel
+from salt_transformer import BUNDLED_MODEL, SaltConfig, SaltForConditionalGeneration, SaltModel
 
 RELOAD = """
 import sys
@@ -84,3 +84,10 @@ def test_the_bundled_model_is_small_and_loads_as_float32():
     assert {parameter.dtype for parameter in model.parameters()} == {torch.float32}
     others = ["lug", "ach", "teo", "lgg", "nyn"]
     assert set(model.config.directions) == {d for other in others for d in (f"eng-{other}", f"{other}-eng")}
+
+
+def test_the_bundled_model_can_be_saved_as_greedy(tmp_path):
+    model = SaltForConditionalGeneration.from_pretrained(BUNDLED_MODEL)
+    model.generation_config.num_beams = 1
+    model.save_pretrained(tmp_path)
+    assert SaltForConditionalGeneration.from_pretrained(tmp_path).generation_config.num_beams == 1

@@ -83,6 +83,7 @@ def test_a_signal_saves_and_stops(data, write_recipe, tmp_path, monkeypatch, num
         train(data, tmp_path / "stopped", recipe=recipe, device="cpu")
     assert RunFolder(tmp_path / "stopped").checkpoints.steps() == [5]
     assert signal.getsignal(number) is handler
+    torch.save({"scale": 1024.0}, tmp_path / "stopped/checkpoints/checkpoint-5/scaler.pt")  # as if from an older GPU
     train(data, tmp_path / "stopped", recipe=recipe, device="cpu")
     assert_same_weights(tmp_path / "stopped", tmp_path / "unbroken")
 

@@ -1,5 +1,6 @@
 """Translate with a CTranslate2 export."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -9,7 +10,7 @@ import torch
 from ..model.configuration_salt import SaltConfig
 from ..model.errors import UsageError
 from ..model.tokenization_salt import SaltTokenizer
-from ..model.translator import Decoded, Translator, length_limit
+from ..model.translator import BEAM_DEFAULTS, Decoded, Translator, length_limit
 from .extras import require
 
 BATCH_SIZE = 16
@@ -30,26 +31,27 @@ class CTranslate2Engine(Translator):
     """
 
     def __init__(self, folder: str, record: dict[str, Any], device: str | None) -> None:
-        ctranslate2 = require("ctranslate2", "export")
-        available = ["cuda"] * bool(ctranslate2.get_cuda_device_count()) + ["cpu"]
-        kind, _, index = (device or available[0]).partition(":")
-        if kind not in available:
-            raise UsageError(f"An export can't run on {kind} here. Choose one of: {', '.join(available)}.")
+        require("ctranslate2", "export")
         self._config = SaltConfig(**record["config"])
-        self.generation = {"num_beams": 1, **record["generation"]}
+        self.generation = {"num_beams": 1, **BEAM_DEFAULTS, **record["generation"]}
         self.tokenizer = SaltTokenizer.from_pretrained(folder)
         self.tokens = self.tokenizer.convert_ids_to_tokens(range(len(self.tokenizer)))
         self.ids = {token: index for index, token in enumerate(self.tokens)}
-        # The matrices are too small to share among cores, so each core takes a batch of its own.
-        threads = torch.get_num_threads()
-        workers = threads if kind == "cpu" else 1
-        options = {"device_index": int(index or 0), "inter_threads": workers, "intra_threads": 1}
+        if device == "mps":
+            raise UsageError("An export can't run on mps. Give --device cpu.")
+        if device != "cpu" and torch.cuda.is_available():
+            try:
+                self.engine = _load(folder, device or "cuda")
+                self.engine.translate_batch([self.tokens[:1]], max_decoding_length=1)  # CUDA's libraries load only now
+                return
+            except (RuntimeError, ValueError) as error:
+                if device:
+                    raise UsageError(f"CTranslate2 can't use {device} ({error}). Give --device cpu.") from error
+                warnings.warn(f"CTranslate2 can't use the GPU ({error}), so it runs on the CPU.", stacklevel=1)
         try:
-            self.engine = ctranslate2.Translator(folder, kind, max_queued_batches=-1, **options)
+            self.engine = _load(folder, "cpu")
         except (RuntimeError, ValueError) as error:
             raise UsageError(f"Could not load model.bin in {folder} ({error}). Copy or export it again.") from error
-        finally:
-            torch.set_num_threads(threads)  # the two share OpenMP, which CTranslate2 has just set to one thread
 
     @property
     def config(self) -> SaltConfig:
@@ -78,3 +80,14 @@ class CTranslate2Engine(Translator):
         for indices, results in pending:
             best = (result.result().hypotheses[0] for result in results)
             yield indices, [[self.ids[token] for token in tokens if token in self.ids] for tokens in best]
+
+
+def _load(folder: str, device: str) -> Any:
+    kind, _, index = device.partition(":")
+    threads = torch.get_num_threads()
+    # The matrices are too small to share among cores, so each core takes a batch of its own.
+    options = {"inter_threads": threads if kind == "cpu" else 1, "intra_threads": 1, "max_queued_batches": -1}
+    try:
+        return require("ctranslate2", "export").Translator(folder, kind, device_index=int(index or 0), **options)
+    finally:
+        torch.set_num_threads(threads)  # the two share OpenMP, which CTranslate2 has just set to one thread

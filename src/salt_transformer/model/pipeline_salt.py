@@ -9,7 +9,7 @@ from transformers import LogitsProcessor, LogitsProcessorList, Pipeline
 
 from .configuration_salt import SaltConfig
 from .errors import UsageError
-from .translator import TEXT_OPTIONS, Decoded, Translator, length_limit
+from .translator import BEAM_DEFAULTS, TEXT_OPTIONS, Decoded, Translator, length_limit
 
 BATCH_SIZE = 64
 
@@ -82,8 +82,8 @@ class SaltTranslationPipeline(Translator, Pipeline):
             "suppress_tokens": [token for token in self.tokenizer.all_special_ids if token != eos],
         }
         saved = self.model.generation_config
-        if (generation.get("num_beams") or saved.num_beams or 1) > 1 and saved.early_stopping is None:
-            defaults["early_stopping"] = True  # once there are as many finished translations as beams, like CTranslate2
+        if (generation.get("num_beams") or saved.num_beams or 1) > 1:
+            defaults |= {name: value for name, value in BEAM_DEFAULTS.items() if getattr(saved, name) is None}
         if generation.get("max_new_tokens") is not None:
             defaults["max_length"] = generation.pop("max_new_tokens") + 1
         return self.model.generate(

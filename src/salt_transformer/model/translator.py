@@ -15,6 +15,10 @@ from .wrapped_lines import join_wrapped_lines, looks_wrapped
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 TEXT_OPTIONS = ("tgt_lang", "src_lang", "join_lines")
+# For beam search, where neither the call nor the model says otherwise. It stops once as many translations have ended
+# as there are beams, as CTranslate2's always does. That favours short ones, and the penalty makes up for it.
+# They are not in the saved generation config, which could then not be set to one beam.
+BEAM_DEFAULTS = {"early_stopping": True, "length_penalty": 1.4}
 Request = tuple[str, str]  # a sentence as the model sees it, and the language that it should become
 Decoded = tuple[list[int], list[list[int]]]  # which of the sources a batch held, and their translations
 

@@ -25,7 +25,9 @@ def writing_to(folder: Path) -> Iterator[None]:
     """A failure to write names the remedy."""
     try:
         yield
-    except (OSError, SafetensorError, RuntimeError) as error:  # the last is torch's, for a full disk
+    except Exception as error:  # torch and tokenizers report a full disk as RuntimeError and as plain Exception
+        if not isinstance(error, (OSError, SafetensorError, RuntimeError)) and type(error) is not Exception:
+            raise
         raise UsageError(
             f"Could not write to {folder}: {str(error).splitlines()[0]}\n"
             "If the disk is full, make room. The same command then carries on from the last whole checkpoint."

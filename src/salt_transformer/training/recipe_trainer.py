@@ -1,6 +1,5 @@
 """`SaltTrainer`, set up from a recipe."""
 
-import sys
 from contextlib import nullcontext
 from typing import Any
 
@@ -46,8 +45,6 @@ class RecipeTrainer(SaltTrainer):
             use_cpu=device.type == "cpu",
             bf16=self.precision == "bf16",
             fp16=self.precision == "fp16",
-            # A forked worker prepares batches while the GPU computes. A spawned one would import torch every epoch.
-            dataloader_num_workers=int(device.type == "cuda" and sys.platform == "linux"),
             seed=recipe.seed,
             max_steps=NEVER,
             learning_rate=recipe.learning_rate,
@@ -98,8 +95,8 @@ class RecipeTrainer(SaltTrainer):
         with self.accelerator.autocast():
             encoded = self.model.model.encoder(inputs["masked_input_ids"], inputs["masked_attention_mask"])
             logits = self.model.lm_head(encoded.last_hidden_state[hidden])
-        labels = inputs["masked_labels"][hidden]
-        loss = lean_token_loss(logits, labels, target_tokens, self.args.label_smoothing_factor)
+            labels = inputs["masked_labels"][hidden]
+            loss = lean_token_loss(logits, labels, target_tokens, self.args.label_smoothing_factor)
         return loss * self.args.world_size  # the processes' gradients are averaged, and should be added
 
     def _save_rng_state(self, *args: Any) -> None:
@@ -107,6 +104,14 @@ class RecipeTrainer(SaltTrainer):
 
     def _load_rng_state(self, *args: Any) -> None:
         pass
+
+    def _load_scaler(self, checkpoint: str | None) -> None:
+        if self.accelerator.scaler is not None:  # a run that began in fp16 may carry on in another precision
+            super()._load_scaler(checkpoint)
+
+    def _save_optimizer_and_scheduler(self, output_dir: str) -> None:
+        self.state.best_model_checkpoint = None  # it names the draft, which will move. We go by `best_global_step`.
+        super()._save_optimizer_and_scheduler(output_dir)
 
     def _get_output_dir(self, trial: Any) -> str:
         return str(self.checkpoints.draft)

@@ -5,6 +5,7 @@ import time
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
 
 import torch
@@ -114,7 +115,8 @@ def _run_locked(
 def _set_up(
     kind: type[Objective], corpus: DatasetDict, directions: str | list[str]
 ) -> tuple[Objective, dict[str, int]]:
-    corpus, overlapping = drop_overlap(corpus)
+    with writing_to(Path(gettempdir())):
+        corpus, overlapping = drop_overlap(corpus)
     objective = kind(as_table(corpus["train"]), as_table(corpus["dev"]), directions)
     return objective, {"rows": len(corpus["train"]), "overlapping_rows": overlapping}
 
@@ -136,7 +138,8 @@ def _train(
         logger.info("Resuming from step %d, after %.1f minutes.", state.global_step, schedule.earlier_seconds / 60)
     else:
         tokenizer = processes.on_main(lambda: _new_tokenizer(objective, recipe, base))
-    objective.prepare(tokenizer, recipe)
+    with writing_to(Path(gettempdir())):
+        objective.prepare(tokenizer, recipe)
     facts["data"] |= objective.counts
     if base and base.translates and isinstance(objective, Translation) and not state:
         facts["before"] = objective.score(base.model.to(processes.own(device)), base.tokenizer, processes)["directions"]
@@ -198,9 +201,7 @@ def _starting_model(
     model = objective.model_class(config)
     if base:
         model.load_state_dict(base.model.state_dict())
-    model.generation_config.update(
-        num_beams=4, early_stopping=True, length_penalty=1.4, max_length=recipe.max_tokens + 1
-    )
+    model.generation_config.update(num_beams=4, max_length=recipe.max_tokens + 1)
     return model
 
 
