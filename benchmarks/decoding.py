@@ -104,6 +104,8 @@ def compare_quality(engines: dict[str, str], dev: Any) -> None:
         rows.append(
             [name, *(f"{x:.2f}" for x in score_translations(translations, pairs)["mean"].values()), f"{same:.1%}"]
         )
+    each = score_translations(outputs["torch"], pairs)["directions"]
+    print_table(["torch", "BLEU", "chrF"], [[name, f"{s['bleu']:.1f}", f"{s['chrf']:.1f}"] for name, s in each.items()])
     print_table(["Engine", "Dev BLEU", "Dev chrF", "The same as torch's"], rows)
 
 
@@ -112,6 +114,7 @@ def main() -> None:
     parser.add_argument("--data", required=True)
     parser.add_argument("--lines", type=int, default=4000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", choices=["speed", "quality"])
     options = parser.parse_args()
     corpus, device = load_corpus(options.data), choose_device()
     lines = list(dict.fromkeys(" ".join(text.split()) for text in corpus["train"]["eng"]))[: options.lines]
@@ -120,13 +123,15 @@ def main() -> None:
     models = {"Ours": ours, "Stock": stock_twin(ours)}
 
     print_machine(device, "ctranslate2")
-    compare_generate(models, tokenizer, tokenizer(lines[:256], tgt_lang="lug")["input_ids"], options.rounds)
     with TemporaryDirectory() as folder:
         engines = {"torch": "bundled"} | {
             name: export(Path(folder, name), quantization=name) for name in ("float32", "int8")
         }
-        compare_commands(engines, models["Stock"], tokenizer, lines, options.rounds)
-        compare_quality(engines, as_table(corpus["dev"]))
+        if options.only != "quality":
+            compare_generate(models, tokenizer, tokenizer(lines[:256], tgt_lang="lug")["input_ids"], options.rounds)
+            compare_commands(engines, models["Stock"], tokenizer, lines, options.rounds)
+        if options.only != "speed":
+            compare_quality(engines, as_table(corpus["dev"]))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import argparse
 import json
 import random
 import subprocess
-import time
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +19,20 @@ from salt_transformer import export, load_corpus
 from salt_transformer.hardware import choose_device
 
 STEPS = 20
+# Preparation is from the call, with all imports done, to the start of the first step.
+_TIMED_RUN = """
+import pathlib, sys, time
+from salt_transformer import train
+from salt_transformer.training.schedule import Schedule
+
+def note(self, args, state, *rest, **kwargs):
+    if state.global_step == 0:
+        pathlib.Path(seconds).write_text(f"{time.monotonic() - started:.1f}")
+
+data, recipe, output, seconds = sys.argv[1:]
+Schedule.on_step_begin, started = note, time.monotonic()
+train(data, output, recipe=recipe)
+"""
 
 
 def varied(rows: list[dict[str, str]], copies: int) -> Iterator[dict[str, str]]:
@@ -35,12 +49,9 @@ def training(corpus: Any, copies: int, folder: Path) -> list[str]:
     for split, rows in (("train", varied(corpus["train"].to_list(), copies)), ("dev", corpus["dev"])):
         (folder / f"{split}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     (folder / "recipe.yaml").write_text(f"steps: {STEPS}\nd_model: 256\nffn_dim: 768\ndev_pairs: 50\n")
-    started = time.time()
-    usage = measure(
-        [*COMMAND, "train", "--data", folder, "--recipe", folder / "recipe.yaml", "--output", folder / "run"]
-    )
-    prepared = (folder / "run" / "recipe.yaml").stat().st_mtime - started  # it is written once the pairs are ready
-    return [f"{copies * len(corpus['train']):,}", f"{prepared:.0f}", f"{usage.gigabytes:.2f}"]
+    options = [folder, folder / "recipe.yaml", folder / "run", folder / "seconds"]
+    usage = measure([sys.executable, "-c", _TIMED_RUN, *options])
+    return [f"{copies * len(corpus['train']):,}", (folder / "seconds").read_text(), f"{usage.gigabytes:.2f}"]
 
 
 def translating(corpus: Any, lines: int, model: str, folder: Path) -> list[str]:
@@ -49,7 +60,7 @@ def translating(corpus: Any, lines: int, model: str, folder: Path) -> list[str]:
     (path := folder / f"{lines}.txt").write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
     command = [*COMMAND, "translate", "--to", "lug", "--beams", 1, "--model", model, "--input", path]
     usage = measure(command, stdout=subprocess.DEVNULL)
-    return [f"{lines:,}", f"{usage.seconds:.0f}", f"{usage.gigabytes:.2f}"]
+    return [f"{lines:,}", f"{usage.gigabytes:.2f}"]
 
 
 def main() -> None:
@@ -65,7 +76,7 @@ def main() -> None:
         print_table(["Rows", "Seconds to prepare", f"Peak GB, through {STEPS} steps"], rows)
         model = options.model or export(folder / "int8", quantization="int8")
         rows = [translating(corpus, lines, model, folder) for lines in (10_000, 100_000)]
-        print_table(["Lines", "Seconds", "Peak GB"], rows)
+        print_table(["Lines", "Peak GB"], rows)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from transformers.models.m2m_100.modeling_m2m_100 import shift_tokens_right
 
 from salt_transformer.evaluation.scores import score_translations
 from salt_transformer.hardware import choose_device, training_precision
-from salt_transformer.model.translator import length_limit
+from salt_transformer.model.translator import BEAM_DEFAULTS, length_limit
 
 RATE = 0.002  # docs/speed.md has the others that were tried
 WARMUP_STEPS = 200
@@ -105,7 +105,7 @@ def translate(model: Any, tokenizer: Any, sources: list[list[int]], beams: int, 
     for start in range(0, len(order), batch_size):
         indices = order[start : start + batch_size]
         batch = tokenizer.pad({"input_ids": [sources[index] for index in indices]}, return_tensors="pt")
-        options = {"num_beams": beams, "early_stopping": True} if beams > 1 else {"num_beams": 1}
+        options = {"num_beams": beams, **BEAM_DEFAULTS} if beams > 1 else {"num_beams": 1}
         limit = length_limit(batch["input_ids"].size(1))
         output = model.generate(**batch.to(model.device), max_length=limit + 1, **options)
         texts.update(zip(indices, tokenizer.decode(output, skip_special_tokens=True), strict=True))

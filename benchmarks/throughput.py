@@ -12,6 +12,7 @@ import pickle
 import resource
 import sys
 import time
+from itertools import islice
 from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import median
@@ -25,6 +26,7 @@ from transformers import PrinterCallback, TrainerCallback
 
 from salt_transformer import SaltConfig, SaltForConditionalGeneration
 from salt_transformer.hardware import choose_device, training_precision
+from salt_transformer.training.batching import TokenBatchSampler, pad_rows
 from salt_transformer.training.checkpoints import Checkpoints
 from salt_transformer.training.defaults import choose_recipe
 from salt_transformer.training.objectives import Translation
@@ -58,9 +60,10 @@ class Turns(TrainerCallback):
         self.started, self.seconds = time.perf_counter(), 0.0
 
     def count(self, module: Any, args: Any, kwargs: dict[str, Any]) -> None:
-        self.tokens += (
-            (kwargs["decoder_input_ids"] > 0).sum() if "labels" not in kwargs else (kwargs["labels"] > 0).sum()
-        )
+        if "labels" in kwargs:
+            self.tokens += (kwargs["labels"] > 0).sum()
+        else:  # shifted right: a start has been added to each row, and all but the longest rows still have their end
+            self.tokens += ((kwargs["decoder_input_ids"] > 0) & (kwargs["decoder_input_ids"] != 2)).sum()
 
     def on_step_end(self, *args: Any, **kwargs: Any) -> None:
         if time.perf_counter() - self.started >= self.seconds:
@@ -102,6 +105,14 @@ def operations_a_second(device: torch.device, precision: str) -> float:
     for _ in range(5):
         float((matrix @ matrix)[0, 0])
     return 5 * 2 * size**3 / (time.perf_counter() - started)
+
+
+def loader_rate(data: Data) -> float:
+    """Target tokens a second that one core can put into batches. A GPU must not have to wait for them."""
+    batches = list(islice(TokenBatchSampler(data.pairs.lengths, 12_000, seed=0), 200))
+    started = time.perf_counter()
+    tokens = sum(int((pad_rows([data.pairs[row] for row in batch])["labels"] > 0).sum()) for batch in batches)
+    return tokens / (time.perf_counter() - started)
 
 
 def compare(options: argparse.Namespace, data: Data, precision: str, folder: Path) -> None:
@@ -153,6 +164,7 @@ def main() -> None:
     device, data = choose_device(), Data(options.data)
     print_machine(device)
     print(f"A target token costs {operations_per_target_token(data) / 1e6:.1f} million operations.\n")
+    print(f"Our loader alone makes {loader_rate(data):,.0f} target tokens a second.\n")
     for precision in dict.fromkeys([training_precision(device), "float32"]):
         with TemporaryDirectory() as folder:
             compare(options, data, precision, Path(folder))
