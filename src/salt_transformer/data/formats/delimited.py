@@ -34,7 +34,8 @@ def read_delimited(path: Path, languages: Sequence[str]) -> Iterator[Record]:
 def _layout(path: Path, languages: Sequence[str]) -> tuple[str, int]:
     """The separator, and the cells in a row: those of the header, or else those that the most rows agree on."""
     text = list(islice((line for line in read_lines(path, newline="") if line.strip()), 10 * HEAD))
-    agreement = {}
+    agreement: dict[tuple[str, int], float] = {}
+    doubtful = []
     tabs = [line.count("\t") for line in text if "\t" in line] if path.suffix.lower() != ".csv" else []
     for separator in "\t" if tabs else _SEPARATORS:
         try:
@@ -42,17 +43,19 @@ def _layout(path: Path, languages: Sequence[str]) -> tuple[str, int]:
         except csv.Error:
             continue
         if (index := find_header(head[:HEAD], languages)) is not None:
-            return separator, len(head[index][1])
-        if widths := Counter(len(cells) for _, cells in head if len(cells) > 1):
+            if 2 * sum(len(cells) > 1 for _, cells in head[index:]) >= len(head) - index:
+                return separator, len(head[index][1])
+            doubtful.append((separator, len(head[index][1])))  # it may be a sentence that lists languages
+        elif widths := Counter(len(cells) for _, cells in head if len(cells) > 1):
             [(width, rows)] = widths.most_common(1)
             agreement[separator, width] = rows / len(head)
-    if tabs:
+    if tabs and not doubtful:
         return "\t", Counter(tabs).most_common(1)[0][0] + 1
     best = [layout for layout, share in agreement.items() if share == max(agreement.values()) and share > 0.5]
     if len(best) > 1 and best[0][0] != "\t":
         choices = " or ".join(_SEPARATORS[separator] for separator, _ in best)
         raise UsageError(f"{path}: the separator could be {choices}. Add a header row that names the languages.")
-    return best[0] if best else ("," if path.suffix.lower() == ".csv" else "\t", 1)
+    return [*best, *doubtful, ("," if path.suffix.lower() == ".csv" else "\t", 1)][0]
 
 
 def _is_quoted(path: Path, width: int) -> bool:
