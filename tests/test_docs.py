@@ -22,6 +22,7 @@ def workspace(tmp_path, monkeypatch, write_jsonl, reversed_rows):
     rows = [{"eng": row["qaa"], "lug": row["qab"]} for row in reversed_rows(40)]
     write_jsonl(rows, "mine.jsonl")
     write_jsonl(rows, "copy/train.jsonl")
+    (tmp_path / "mine.csv").write_text("English,Luganda\n" + "".join(f"{row['eng']},{row['lug']}\n" for row in rows))
     (tmp_path / "letter.txt").write_text("Dear friend,\n\nRain fell.\n")
     monkeypatch.setenv("SALT_DATA_DIR", str(tmp_path / "copy"))
     monkeypatch.chdir(tmp_path)
@@ -29,7 +30,7 @@ def workspace(tmp_path, monkeypatch, write_jsonl, reversed_rows):
 
 def test_the_readmes_commands_run(workspace, command):
     lines = re.findall(r"salt-transformer (.*)", "".join(blocks("README.md", "sh")))
-    assert {line.split()[0] for line in lines} == {"translate", "train", "evaluate"}
+    assert {line.split()[0] for line in lines} == {"translate", "train", "evaluate", "export"}
     for line in lines:
         assert command(*shlex.split(hurried(line), comments=True))[0] == 0, line
 
