@@ -55,7 +55,7 @@ def plot(points: list[Point], path: Path) -> None:
         axes.plot(minutes, scores, marker="o", label=system)
     axes.set(xlabel="Minutes of training", ylabel="Mean dev chrF, greedy", xlim=(0, None))
     axes.grid(alpha=0.3)
-    axes.legend(title="Lines join a peer's snapshots,\nand our separate runs", title_fontsize="small")
+    axes.legend()
     figure.savefig(path, dpi=100)
 
 
