@@ -22,6 +22,11 @@ from salt_transformer.training.vocabulary import sample_texts, train_tokenizer
 
 SIZE = {"vocab_size": 4000, "d_model": 256, "encoder_layers": 3, "decoder_layers": 2, "ffn_dim": 768}
 HEADS = 4
+CONFIG = {  # the same size, by the names that our config and stock's share
+    **{name: size for name, size in SIZE.items() if name != "ffn_dim"},
+    **dict.fromkeys(("encoder_ffn_dim", "decoder_ffn_dim"), SIZE["ffn_dim"]),
+    **dict.fromkeys(("encoder_attention_heads", "decoder_attention_heads"), HEADS),
+}
 COMMAND = [sys.executable, "-m", "salt_transformer"]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from common import HEADS, SIZE, Data
+from common import CONFIG, Data
 from datasets import Dataset
 from transformers import (
     DataCollatorForSeq2Seq,
@@ -31,12 +31,10 @@ WARMUP_STEPS = 200
 
 
 def new_model(attention: str = "sdpa") -> M2M100ForConditionalGeneration:
-    sizes = {name: size for name, size in SIZE.items() if name != "ffn_dim"}
-    for stack in ("encoder", "decoder"):
-        sizes |= {f"{stack}_ffn_dim": SIZE["ffn_dim"], f"{stack}_attention_heads": HEADS, f"{stack}_layerdrop": 0.0}
     tokens = {"pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 1}
+    no_dropout = dict.fromkeys(("dropout", "attention_dropout", "encoder_layerdrop", "decoder_layerdrop"), 0.0)
     set_seed(0)
-    config = M2M100Config(**sizes, **tokens, dropout=0.0, attention_dropout=0.0, attn_implementation=attention)
+    config = M2M100Config(**CONFIG, **tokens, **no_dropout, attn_implementation=attention)
     return M2M100ForConditionalGeneration(config)
 
 

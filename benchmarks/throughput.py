@@ -21,7 +21,7 @@ from typing import Any
 
 import stock
 import torch
-from common import HEADS, SIZE, Data, print_machine, print_table, spread
+from common import CONFIG, SIZE, Data, print_machine, print_table, spread
 from transformers import PrinterCallback, TrainerCallback
 
 from salt_transformer import SaltConfig, SaltForConditionalGeneration
@@ -41,11 +41,8 @@ def our_trainer(data: Data, folder: Path, device: torch.device, precision: str) 
     settings = {**SIZE, "dropout": 0.0, "precision": "float32" if precision == "float32" else "auto"}
     recipe = choose_recipe(settings, objective, device)
     objective.prepare(data.tokenizer, recipe)
-    sizes = {name: size for name, size in SIZE.items() if name != "ffn_dim"}
-    for stack in ("encoder", "decoder"):
-        sizes |= {f"{stack}_ffn_dim": SIZE["ffn_dim"], f"{stack}_attention_heads": HEADS}
     endless = recipe.model_copy(update={"minutes": 1e6, "checkpoint_minutes": 1e6})
-    model = SaltForConditionalGeneration(SaltConfig(**sizes))
+    model = SaltForConditionalGeneration(SaltConfig(**CONFIG))
     return RecipeTrainer(
         model, data.tokenizer, objective, Schedule(endless, time.monotonic()), Checkpoints(folder), device
     )

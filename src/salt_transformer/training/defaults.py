@@ -26,7 +26,7 @@ _DROPOUT_BY_EPOCHS = {5: 0.0, 15: 0.1, 40: 0.2, math.inf: 0.3}
 _RATES = ("learning_rate", "muon_learning_rate")
 _RATES_BY_WIDTH = {129: (0.01, 0.02), 193: (0.007, 0.014), math.inf: (0.004, 0.01)}  # for a run of few epochs
 _FINE_TUNING = {"learning_rate": 0.001, "muon_learning_rate": 0.003, "warmup_steps": 20}
-_NEW_LANGUAGE = {"warmup_steps": 20}  # there is much to learn, so the rates stay as they are from scratch
+_NEW_LANGUAGE = {"warmup_steps": 20}  # there is much to learn, so the rates stay at the recipe's defaults
 
 
 def choose_recipe(

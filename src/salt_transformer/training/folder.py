@@ -71,8 +71,7 @@ class RunFolder:
         return recipe
 
     def has_finished(self, recipe: Recipe | None) -> bool:
-        saved = self.record.get("recipe", {})
-        return bool(recipe and self.record["finished"] and recipe.budget == saved.get("minutes", saved.get("steps")))
+        return bool(recipe and self.record["finished"] and recipe.budget == Recipe(**self.record["recipe"]).budget)
 
     def begin(self, recipe: Recipe, **facts: Any) -> None:
         versions = {"salt_transformer": __version__, "python": platform.python_version()}

@@ -86,7 +86,7 @@ class Schedule(TrainerCallback, ExportableState):
         state.stateful_callbacks["TrainerControl"] = TrainerControl().state()
         state.stateful_callbacks[type(self).__name__] = {
             "earlier_seconds": record["minutes"] * 60,
-            "budget": record["recipe"].get("minutes") or record["recipe"]["steps"],
+            "budget": Recipe(**record["recipe"]).budget,
             "scored_at": {"step": step, "epoch": record["epochs"], "progress": 1.0},
             "first_step": step,
         }
