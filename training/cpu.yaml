@@ -1,6 +1,6 @@
 # The bundled model: SALT's ten English directions, on two CPU cores.
 #   salt-transformer train --data salt --recipe training/cpu.yaml --output run
-minutes: 75
+steps: 7500
 seed: 0
 directions: auto
 
@@ -12,10 +12,12 @@ decoder_layers: 2
 ffn_dim: 768
 dropout: 0.0
 
-batch_tokens: 4000
+batch_tokens: 5000
+augment_share: 0.25
 label_smoothing: 0.1
-learning_rate: 0.004
+learning_rate: 0.007
 muon_learning_rate: 0.01
+weight_decay: 0.02
 warmup_steps: 100
 decay_share: 0.7
 

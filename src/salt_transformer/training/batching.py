@@ -15,7 +15,8 @@ Row = dict[str, Any]
 class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
     """Yields the indices of each batch. The order depends only on the seed and the epoch.
 
-    Every epoch has the same number of batches, which Trainer relies on to resume.
+    Every epoch has the same number of batches, which Trainer relies on to resume. If `lengths` changes between epochs,
+    a few batches are left out or repeated to keep it so.
 
     Args:
         lengths: (pairs, 2), the tokens in each source and target.
@@ -24,32 +25,33 @@ class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
 
     def __init__(self, lengths: np.ndarray, batch_tokens: int, seed: int) -> None:
         self.lengths = lengths
+        self.batch_tokens = batch_tokens
         self.seed = seed
         self.epoch = 0
-        self.cuts: list[int] = []  # where, in the sorted pairs, each batch after the first starts
-        start = longest_source = longest_target = 0
-        sources, targets = lengths[self._sorted(np.zeros(len(lengths)))].T.tolist()
-        for position, (source, target) in enumerate(zip(sources, targets, strict=True)):
-            longest_source, longest_target = max(longest_source, source), max(longest_target, target)
-            if position > start and (position - start + 1) * (longest_source + longest_target) > batch_tokens:
-                self.cuts.append(position)
-                start, longest_source, longest_target = position, source, target
+        self.count = len(self._batches(np.zeros(len(lengths))))
 
-    def _sorted(self, tie_breaker: np.ndarray) -> np.ndarray:
-        source, target = self.lengths.T
+    def _batches(self, tie_breaker: np.ndarray) -> list[np.ndarray]:
+        sources, targets = self.lengths.T
         # Sources run up for one target length and down for the next, so a batch that spans two has little padding.
-        return np.lexsort((tie_breaker, np.where(target % 2, source, -source), target))
+        order = np.lexsort((tie_breaker, np.where(targets % 2, sources, -sources), targets))
+        cuts, start, longest_source, longest_target = [], 0, 0, 0
+        for position, (source, target) in enumerate(zip(*self.lengths[order].T.tolist(), strict=True)):
+            longest_source, longest_target = max(longest_source, source), max(longest_target, target)
+            if position > start and (position - start + 1) * (longest_source + longest_target) > self.batch_tokens:
+                cuts.append(position)
+                start, longest_source, longest_target = position, source, target
+        return np.split(order, cuts)
 
     def set_epoch(self, epoch: int) -> None:
         self.epoch = epoch
 
     def __len__(self) -> int:
-        return len(self.cuts) + 1
+        return self.count
 
     def __iter__(self) -> Iterator[list[int]]:
         random = np.random.default_rng([self.seed, self.epoch])
-        batches = np.split(self._sorted(random.random(len(self.lengths))), self.cuts)
-        return (batches[index].tolist() for index in random.permutation(len(batches)))
+        batches = self._batches(random.random(len(self.lengths)))
+        return (batches[index].tolist() for index in np.resize(random.permutation(len(batches)), self.count))
 
 
 @dataclass

@@ -16,6 +16,7 @@ from .recipe import Recipe, validate
 T = TypeVar("T")
 
 DEFAULT_MINUTES = 15.0
+AUGMENT_SHARE = 0.25  # not the field's own default, which a run that was saved without the field resumes with
 # Effort is counted in minutes of two CPU cores in float32. One of those is about this much work:
 STEPS_A_MINUTE, CHARACTERS_A_MINUTE = 150, 800_000
 
@@ -54,6 +55,8 @@ def choose_recipe(
         "batch_tokens": 3000 if epoch < 2_500_000 else 12_000 if device.type == "cuda" else 5000,
     }
     chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
+    if objective.command == "train":
+        chosen["augment_share"] = AUGMENT_SHARE
     if base_languages:
         chosen |= _FINE_TUNING if set(objective.table) <= set(base_languages) else _NEW_LANGUAGE
     elif objective.command == "train" and epochs < 5:

@@ -12,6 +12,7 @@ from ..model.loss import IGNORED
 from ..model.tokenization_salt import SaltTokenizer
 from .batching import Row
 from .pairs import PairDataset, TokenRows
+from .varied_pairs import VariedPairs
 
 LONGEST_WORD = 4  # tokens. A longer word is hidden in parts, or a script without spaces would lose whole sentences.
 _LETTERS = regex.compile(r"<0x..>|.*[\p{L}\p{M}].*")
@@ -110,11 +111,16 @@ class MaskedTextDataset(_Masked):
 class PairsWithMasking(_Masked):
     """Translation pairs, a `share` of which also carry a masked-LM example: the source, or both sides."""
 
-    def __init__(self, pairs: PairDataset, masker: Masker, share: float, seed: int) -> None:
+    def __init__(self, pairs: PairDataset | VariedPairs, masker: Masker, share: float, seed: int) -> None:
         super().__init__(masker, seed)
         self.pairs = pairs
         self.share = share
         self.lengths = pairs.lengths
+
+    def set_epoch(self, epoch: int) -> None:
+        super().set_epoch(epoch)
+        if isinstance(self.pairs, VariedPairs):
+            self.pairs.set_epoch(epoch)
 
     def __len__(self) -> int:
         return len(self.pairs)

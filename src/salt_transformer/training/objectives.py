@@ -20,6 +20,7 @@ from .masking import MaskedTextDataset, Masker, PairsWithMasking
 from .pairs import PairDataset, TokenRows
 from .processes import Processes
 from .recipe import Recipe
+from .varied_pairs import VariedPairs
 
 DEV_MASK_RATE = 0.15  # whatever the recipe's, so that runs can be compared
 DEV_SENTENCES_A_PAIR = 5  # guessing hidden tokens costs far less than translating
@@ -81,9 +82,11 @@ class Translation(Objective):
         self.examples = self.pairs = pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens)
         if not len(pairs):
             raise UsageError(f"Every pair is longer than {recipe.max_tokens} tokens. Put one sentence in each row.")
+        if recipe.augment_share:
+            self.examples = VariedPairs(pairs, self.table, tokenizer, recipe)
         if recipe.masked_lm_share:
             masker = Masker(tokenizer, recipe.mask_rate)
-            self.examples = PairsWithMasking(pairs, masker, recipe.masked_lm_share, recipe.seed)
+            self.examples = PairsWithMasking(self.examples, masker, recipe.masked_lm_share, recipe.seed)
         share = max(1, recipe.dev_pairs // len(self.directions))
         self.dev = dict(zip(self.dev, _sample(list(self.dev.values()), share), strict=True))
         self.counts = {
@@ -99,11 +102,11 @@ class Translation(Objective):
 
     def describe(self, config: SaltConfig) -> None:
         taught = [name for name, count in self.pair_counts().items() if count]
-        longest = max(32, int(np.quantile(self.pairs.lengths[:, 0], 0.999)))
+        longest = max(32, int(np.quantile(self.examples.lengths[:, 0], 0.999)))
         config.max_source_tokens = max(longest, config.max_source_tokens) if config.directions else longest
         config.stale_directions = [name for name in config.directions or [] if name not in taught] or None
         config.directions = list(dict.fromkeys([*(config.directions or []), *taught]))
-        config.trained_heads = ["translation"] if self.examples is self.pairs else ["translation", "fill-mask"]
+        config.trained_heads = ["translation", *["fill-mask"] * isinstance(self.examples, PairsWithMasking)]
 
     def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> dict[str, Any]:
         """Greedy, and through the pipeline, as `evaluate` does. A base model is scored on the targets that it has."""

@@ -1,7 +1,8 @@
 """A multi-way corpus as a data set of tokenised pairs."""
 
-from collections.abc import Sequence
-from itertools import chain
+from array import array
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -59,14 +60,15 @@ class PairDataset(torch.utils.data.Dataset):
 class TokenRows(Sequence[np.ndarray]):
     """The token ids of each cell of a column, end to end in one memory-mapped array."""
 
-    def __init__(self, tokenizer: SaltTokenizer, column: Sequence[str]) -> None:
-        self.lengths = np.zeros(len(column), np.int32)
+    def __init__(self, tokenizer: SaltTokenizer, column: Iterable[str]) -> None:
+        cells, lengths = iter(column), array("i")
         with TemporaryFile() as file:
-            for start in range(0, len(column), CHUNK):
-                rows = tokenizer.encode_plainly(list(column[start : start + CHUNK]))
-                self.lengths[start : start + CHUNK] = list(map(len, rows))
+            while chunk := list(islice(cells, CHUNK)):
+                rows = tokenizer.encode_plainly(chunk)
+                lengths.extend(map(len, rows))
                 file.write(np.fromiter(chain.from_iterable(rows), np.int32).tobytes())
             self.ids = np.frombuffer(memory_map(file), np.int32)
+        self.lengths = np.array(lengths, np.int32)
         self.starts = self.lengths.cumsum() - self.lengths
 
     def __len__(self) -> int:

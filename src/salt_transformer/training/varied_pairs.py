@@ -1,0 +1,66 @@
+"""Pairs of which a share is varied, anew in each epoch."""
+
+from collections.abc import Iterator
+from itertools import chain
+from random import Random
+
+import numpy as np
+import torch
+
+from ..data.table import Table
+from ..model.tokenization_salt import SaltTokenizer
+from .augmentation import NUMERAL, Augmenter, Pair
+from .pairs import PairDataset, TokenRows
+from .recipe import Recipe
+
+NUMERAL_WEIGHT = 3  # a row with a numeral is this much likelier to be varied, as there are few
+
+
+class VariedPairs(torch.utils.data.Dataset):
+    """Which pairs are varied, and how, depends only on the seed and the epoch.
+
+    Attributes:
+        lengths: As for `PairDataset`. `set_epoch` updates it in place, for the batch sampler to see.
+    """
+
+    def __init__(self, pairs: PairDataset, table: Table, tokenizer: SaltTokenizer, recipe: Recipe) -> None:
+        self.plain, self.table, self.tokenizer, self.recipe = pairs, table, tokenizer, recipe
+        self.augmenter = Augmenter(table, pairs.directions)
+        self.chances = np.full(len(pairs), recipe.augment_share)
+        if "eng" in table:
+            has_numeral = np.array([NUMERAL.search(cell) is not None for cell in table["eng"]])
+            self.chances[has_numeral[pairs.pairs[:, 1]]] = 1 - (1 - recipe.augment_share) ** NUMERAL_WEIGHT
+        self.lengths = pairs.lengths.copy()
+        self.epoch = -1
+        self.set_epoch(0)
+
+    def set_epoch(self, epoch: int) -> None:
+        if epoch == self.epoch:
+            return
+        self.epoch = epoch
+        chosen = np.flatnonzero(np.random.default_rng([self.recipe.seed, epoch, 1]).random(len(self)) < self.chances)
+        self.sentences = TokenRows(self.tokenizer, chain.from_iterable(self._vary(chosen)))  # source, target, ...
+        sizes = self.sentences.lengths.reshape(-1, 2)
+        fits = sizes.max(axis=1) <= self.recipe.max_tokens
+        self.places = np.full(len(self), -1, np.int32)  # of each pair's source in `sentences`
+        self.places[chosen[fits]] = 2 * np.flatnonzero(fits)
+        self.lengths[:] = self.plain.lengths
+        self.lengths[chosen[fits]] = sizes[fits] + [1, 0]  # with the tag
+
+    def _vary(self, chosen: np.ndarray) -> Iterator[Pair]:
+        random, (directions, rows) = Random(f"{self.recipe.seed} {self.epoch}"), self.plain.pairs.T
+        starts = np.searchsorted(directions, np.arange(len(self.plain.directions) + 1)).tolist()
+        for index, number in zip(chosen.tolist(), directions[chosen].tolist(), strict=True):
+            direction = self.plain.directions[number]
+            source, target = self.table[direction.source], self.table[direction.target]
+            row, other = int(rows[index]), int(rows[random.randrange(starts[number], starts[number + 1])])
+            yield self.augmenter.vary((source[row], target[row]), (source[other], target[other]), direction, random)
+
+    def __len__(self) -> int:
+        return len(self.plain)
+
+    def __getitem__(self, index: int) -> dict[str, list[int]]:
+        if (place := self.places[index]) < 0:
+            return self.plain[index]
+        tag = self.plain.tags[self.plain.pairs[index, 0]]
+        return {"input_ids": [tag, *self.sentences[place].tolist()], "labels": self.sentences[place + 1].tolist()}

@@ -1,0 +1,82 @@
+"""On an invented language, whose right translation of any sentence is known."""
+
+import re
+from random import Random
+
+import numpy as np
+import pytest
+
+from salt_transformer.data.directions import Direction
+from salt_transformer.training.augmentation import Augmenter
+from salt_transformer.training.batching import TokenBatchSampler
+from salt_transformer.training.lexicon import Words, translations
+from salt_transformer.training.pairs import PairDataset
+from salt_transformer.training.recipe import Recipe
+from salt_transformer.training.varied_pairs import VariedPairs
+from salt_transformer.training.vocabulary import sample_texts, train_tokenizer
+
+DICTIONARY = {f"{a}{b}{c}": f"{c}{b}{a}w" for a in "bdfgklmn" for b in "aeiou" for c in "prst"}
+NAMES = ["Gulu", "Akello", "Mbale", "Okot"]
+DIRECTIONS = [Direction("qaa", "qab"), Direction("qab", "qaa")]
+
+
+def translated(words):
+    return [DICTIONARY.get(word, word) for word in words]
+
+
+@pytest.fixture(scope="module")
+def table():
+    random = Random(0)
+    rows = [random.sample(list(DICTIONARY), 4) + random.sample(NAMES, row % 5 == 0) for row in range(600)]
+    return {"qaa": [" ".join(row) + "." for row in rows], "qab": [" ".join(translated(row)) + "." for row in rows]}
+
+
+def test_the_lexicon_is_the_dictionary(table):
+    found = translations(Words(table["qaa"]), Words(table["qab"]))
+    assert {word: max(found[word], key=found[word].get) for word in DICTIONARY} == DICTIONARY
+
+
+@pytest.mark.parametrize("direction", DIRECTIONS)
+def test_a_varied_pair_is_still_a_translation(table, direction):
+    augmenter, random = Augmenter(table, DIRECTIONS), Random(0)
+    pairs = list(zip(table[direction.source], table[direction.target], strict=True))
+    varied = [augmenter.vary(pair, random.choice(pairs), direction, random) for pair in pairs]
+    for pair in varied:
+        first, second = (
+            re.findall(r"\w+|\S", text.lower()) for text in pair[:: 1 if direction.source == "qaa" else -1]
+        )
+        assert [a for a, b in zip(first, second, strict=True) if b not in (a, DICTIONARY.get(a))] == []
+    unchanged = set(re.findall(r"\w+", str([pair[direction.source == "qaa"] for pair in varied]))) & set(DICTIONARY)
+    assert len(unchanged) < 3  # an invented name may be a word by chance
+    sources = [source for source, _ in varied]
+    assert len({name for text in sources for name in re.findall(r"[A-Z]\w+", text)}) > 200
+    assert sum(bool(re.search(r"[a-z] \d+ [a-z]", text)) for text in sources) > 50
+    assert sum(len(text.split()) >= 8 for text in sources) > 50
+    assert sum(text[-1].isalpha() for text in sources) > 50
+
+
+def test_scripts_without_spaces_or_shared_names_get_figures_alone():
+    table = {"zho": ["下雨了。", "我们种了豆子。"], "amh": ["ዝናብ ዘነበ።", "ባቄላ ተከልን።"]}
+    direction, random = Direction("zho", "amh"), Random(0)
+    augmenter, pair = Augmenter(table, [direction]), (table["zho"][0], table["amh"][0])
+    varied = [augmenter.vary(pair, pair, direction, random) for _ in range(50)]
+    assert all(re.findall(r"\d+", source) == re.findall(r"\d+", target) for source, target in varied)
+    assert re.search(r"\d", str(varied)) and not re.search("[A-Za-z]", "".join(map("".join, varied)))
+
+
+def test_each_epoch_varies_other_pairs_repeatably_and_in_batches_that_fit(table):
+    tokenizer = train_tokenizer(sample_texts(table), list(table), 600)
+    plain = PairDataset(table, DIRECTIONS, tokenizer, 20)
+    one, other = (VariedPairs(plain, table, tokenizer, Recipe(augment_share=0.3, max_tokens=20)) for _ in range(2))
+    sampler, first = TokenBatchSampler(one.lengths, 300, seed=0), [one[index] for index in range(len(one))]
+    for epoch in (1, 2):
+        one.set_epoch(epoch)
+    other.set_epoch(2)
+    rows = [one[index] for index in range(len(one))]
+    assert rows == [other[index] for index in range(len(one))] != first
+    assert 0.2 < np.mean([row != plain[index] for index, row in enumerate(rows)]) < 0.35
+    lengths = np.array([(len(row["input_ids"]), len(row["labels"])) for row in rows])
+    assert (lengths == one.lengths).all() and lengths.max() <= 21
+    batches = list(sampler)
+    assert len(batches) == len(sampler)
+    assert all(len(batch) * lengths[batch].max(0).sum() <= 300 for batch in batches)
