@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import regex
 
+from .literals import LITERAL
+
 _LETTER = regex.compile(r"\p{L}")
 # An indent, and a list marker such as "-", "•", "##", "2.", "1.3)" or "(a)".
 _LINE_START = regex.compile(r"[\s\ufeff\u200b]*(?:(?:[-*+•◦▪‣–—>]|#{1,6}|\(?\d{1,3}(?:\.\d+)*[.)]|\(?[a-z][.)])\s+)*")
@@ -58,7 +60,7 @@ def _sentences(line: str) -> Iterator[tuple[str, str]]:
 
 
 def _cut_to_fit(sentence: str, fits: Callable[[str], bool]) -> Iterator[Piece]:
-    has_words = _LETTER.search(sentence) is not None
+    has_words = _LETTER.search(LITERAL.sub("", sentence)) is not None
     if not has_words or len(sentence) == 1 or fits(sentence):
         yield Piece(sentence, has_words)
         return
@@ -69,12 +71,16 @@ def _cut_to_fit(sentence: str, fits: Callable[[str], bool]) -> Iterator[Piece]:
 
 
 def _best_break(sentence: str) -> tuple[int, int]:
-    """The gap nearest the middle: after punctuation, else between words, else inside a word that has no end."""
+    """The gap nearest the middle: after punctuation, else between words, else anywhere. Never inside a literal."""
     middle, margin = len(sentence) // 2, len(sentence) // 5
+    covered = LITERAL.sub(lambda match: "\0" * len(match[0]), sentence)
     for pattern in _BREAKS:
-        gaps = [match.span() for match in pattern.finditer(sentence, margin, len(sentence) - margin)]
+        gaps = [match.span() for match in pattern.finditer(covered, margin, len(sentence) - margin)]
         if gaps:
             return min(gaps, key=lambda gap: abs(gap[0] - middle))
+    for match in LITERAL.finditer(sentence):
+        if match.start() < middle < match.end():
+            middle = match.start() or match.end()
     return middle, middle
 
 

@@ -9,6 +9,7 @@ from tqdm.auto import tqdm
 
 from .configuration_salt import SaltConfig
 from .errors import UsageError
+from .literals import hide_literals, restore_literals
 from .segmentation import Piece, is_all_capitals, segment, sentence_case
 from .tokenization_salt import SaltTokenizer
 from .wrapped_lines import join_wrapped_lines, looks_wrapped
@@ -97,9 +98,10 @@ class Translator:
         return {"texts": texts, "routes": [routes[target] for target in targets]}
 
     def _fits(self, sentence: str) -> bool:
-        if sentence.isascii() and len(sentence) + 2 < self.config.max_source_tokens:
+        seen = _Sentence(sentence).seen
+        if seen.isascii() and len(seen) + 2 < self.config.max_source_tokens:
             return True  # no character of it can be more than one token
-        [ids] = self.tokenizer.encode_plainly([_as_the_model_sees(sentence)])
+        [ids] = self.tokenizer.encode_plainly([seen])
         return len(ids) < self.config.max_source_tokens
 
     def _forward(self, inputs: dict[str, Any], **generation: Any) -> dict[str, Any]:
@@ -132,25 +134,32 @@ class Translator:
         return [{"translation_text": text} for text in outputs["texts"]]
 
 
-def _as_the_model_sees(sentence: str) -> str:
-    return sentence_case(sentence) if is_all_capitals(sentence) else sentence
+class _Sentence:
+    """A sentence as the model sees it, and the way back from its translation."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        hidden, self.literals = hide_literals(text)
+        self.in_capitals = is_all_capitals(hidden)
+        self.seen = sentence_case(hidden) if self.in_capitals else hidden
+
+    def finish(self, translation: str) -> str:
+        if not translation:
+            return self.text  # never drop a sentence
+        return restore_literals(translation.upper() if self.in_capitals else translation, self.seen, self.literals)
 
 
 class _Document:
     """One text in pieces, and its target language."""
 
     def __init__(self, pieces: list[Piece], target: str) -> None:
-        self.pieces = pieces
+        self.parts = [_Sentence(text) if translate else text for text, translate in pieces]
         self.target = target
 
     def requests(self) -> Iterator[Request]:
-        return ((_as_the_model_sees(piece.text), self.target) for piece in self.pieces if piece.translate)
+        return ((part.seen, self.target) for part in self.parts if isinstance(part, _Sentence))
 
     def assemble(self, translations: dict[Request, str]) -> str:
-        parts = []
-        for text, translate in self.pieces:
-            if translate:
-                result = translations[_as_the_model_sees(text), self.target] or text  # never drop a sentence
-                text = result.upper() if is_all_capitals(text) else result
-            parts.append(text)
-        return "".join(parts)
+        return "".join(
+            part if isinstance(part, str) else part.finish(translations[part.seen, self.target]) for part in self.parts
+        )

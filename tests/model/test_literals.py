@@ -1,0 +1,81 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from salt_transformer.model.literals import hide_literals, restore_literals
+from salt_transformer.model.segmentation import segment
+
+LITERALS = [
+    *["7", "25,000", "25 000", "2.5", "1,250.75", "$40", "-5", "37.5°C", "80%", "5,000/=", "500mg", "14th", "½", "١٤"],
+    *["9:30", "12/03/2026", "2026-03-12", "10–15", "COVID-19", "H1N1", "#4"],
+    *["0700 000111", "0700-000-111", "+256 700 000 111", "+256 (0)700 000111", "(041) 4000111"],
+    *[
+        "https://example.org/a_b?c=1&d=%20#e",
+        "http://example.org/wiki/Gulu_(city)",
+        "www.example.org",
+        "WWW.EXAMPLE.ORG",
+    ],
+    *["example.com", "clinic.example.or.ug/forms", "a.b+c@mail.example.org"],
+]
+
+
+@pytest.mark.parametrize("frame", ["See {} now", "See {}.", "({}), or not", 'Is it "{}"?', "{}: see"])
+def test_a_literal_is_found_whole_and_without_the_sentences_marks(frame):
+    for literal in LITERALS:
+        hidden, found = hide_literals(frame.format(literal))
+        [(number, kept)] = found.items()
+        assert (hidden, kept) == (frame.format(number), literal)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("In 2020 15 people came, e.g. at 9 a.m.", ["2020", "15", "9"]),
+        ("A 14-year-old paid 5, 5 and 47, then 900.", ["14", "5", "5", "47", "900"]),
+        ("It ended.Then he/she came @ home", []),
+    ],
+)
+def test_neighbours_stay_apart(text, expected):
+    assert list(hide_literals(text)[1].values()) == expected
+
+
+@pytest.mark.parametrize(
+    ("translation", "expected"),
+    [
+        ("b 14 a 47.", "b 14 a 25,000."),
+        ("a 41 b 14.", "a 25,000 b 14."),
+        ("a 14 b 14.", "a 14 b 25,000."),
+        ("a 47 47 b 14 9.", "a 25,000 b 14."),
+        ("a b c d 14.", "a 25,000 b c d 14."),
+        ("a 47 b c.", "a 25,000 b 14 c."),
+        ("a47b 14", "a 25,000 b 14"),
+    ],
+)
+def test_a_wrong_copy_is_mended(translation, expected):
+    assert restore_literals(translation, *hide_literals("Pay 25,000 shillings by 14.")) == expected
+
+
+@given(st.lists(st.sampled_from([*LITERALS, "and", "the rain"]), min_size=1), st.text("ab 0147.,", max_size=30))
+def test_every_literal_comes_back_whatever_the_model_writes(parts, translation):
+    hidden, found = hide_literals("; ".join(parts))
+    assert list(found.values()) == [part for part in parts if part in LITERALS]
+    marked = {number: f"<{place}>" for place, number in enumerate(found)}
+    assert sorted(re.findall(r"<\d+>", restore_literals(translation, hidden, marked))) == sorted(marked.values())
+
+
+@given(st.text("aZ19.,:/@+-$() w½") | st.text())
+def test_a_model_that_copies_changes_nothing_but_spaces(text):
+    hidden, found = hide_literals(text)
+    assert "".join(restore_literals(hidden, hidden, found).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize("literal", ["+256 700 000 111", "https://example.org/" + "a" * 200])
+def test_a_long_sentence_is_not_cut_inside_a_literal(literal):
+    for text in (f"Please call {literal} this week", f"Call:{literal}"):
+        assert any(literal in piece.text for piece in segment(text, lambda part: len(part) < 5))
+
+
+def test_a_line_of_literals_is_not_translated():
+    assert not any(piece.translate for piece in segment("www.example.org, a@example.org (5kg)", lambda _: True))
