@@ -7,6 +7,8 @@ from .start_up import without_collection as _without_collection
 
 with _without_collection():
     from .loading import BUNDLED_MODEL
+    from .model.causal_lm import SaltForCausalLM
+    from .model.classifier import SaltForSequenceClassification
     from .model.configuration_salt import SaltConfig
     from .model.modeling_salt import SaltForConditionalGeneration, SaltForMaskedLM, SaltModel
     from .model.pipeline_salt import SaltTranslationPipeline
@@ -24,8 +26,10 @@ __version__ = "0.1.0"
 __all__ = [
     "BUNDLED_MODEL",
     "SaltConfig",
+    "SaltForCausalLM",
     "SaltForConditionalGeneration",
     "SaltForMaskedLM",
+    "SaltForSequenceClassification",
     "SaltModel",
     "SaltTokenizer",
     "SaltTrainer",

@@ -52,6 +52,9 @@ def load_model(model: str | Path, model_class: Any, **options: Any) -> tuple[Any
             raise UsageError(f"{name} is an export, which only translates. Give the model that it was made from.")
         if config.get("model_type") != SaltConfig.model_type:
             raise UsageError(f"{name} is not a salt_transformer model. {_REMEDY}")
+        if config.get("is_encoder_decoder") is False and model_class.__name__ not in config.get("architectures", []):
+            kind = ", ".join(config.get("architectures") or ["model of one stack"])
+            raise UsageError(f"{name} is a {kind}, and this needs both an encoder and a decoder. {_REMEDY}")
         if (generation := path / "generation_config.json").is_file():
             json.loads(generation.read_bytes())  # transformers would pass over a damaged one
         network, report = model_class.from_pretrained(name, use_safetensors=True, output_loading_info=True, **options)

@@ -9,7 +9,14 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoModelForSeq2SeqLM, pipeline
 
-from salt_transformer import BUNDLED_MODEL, SaltConfig, SaltForConditionalGeneration, SaltModel
+from salt_transformer import (
+    BUNDLED_MODEL,
+    SaltConfig,
+    SaltForCausalLM,
+    SaltForConditionalGeneration,
+    SaltForSequenceClassification,
+    SaltModel,
+)
 
 RELOAD = """
 import sys
@@ -58,6 +65,34 @@ def test_a_saved_folder_works_without_the_package_and_needs_no_trust_with_it(tra
         code.write_text("raise RuntimeError('the code in the folder was run')")
     installed = pipeline("translation", model=str(tmp_path / "second"), device="cpu")
     assert installed("Rain fell. We stayed in.", tgt_lang="lug") == expected
+
+
+OTHER_HEADS = """
+import json
+import sys
+
+sys.modules["salt_transformer"] = None
+from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification, pipeline
+
+for auto in (AutoModelForCausalLM, AutoModelForSequenceClassification):  # a translator's folder has their code too
+    assert not auto.from_pretrained("translator", trust_remote_code=True).config.is_encoder_decoder
+classify, generate = (pipeline(task, model=task, trust_remote_code=True, device="cpu") for task in sys.argv[1:])
+print(json.dumps([classify("Rain fell.")[0]["label"], generate("Rain", do_sample=False, max_new_tokens=4)]))
+"""
+
+
+@pytest.mark.filterwarnings("ignore:This model has not been trained")
+def test_the_other_heads_work_without_the_package(translate, tmp_path):
+    heads = {"text-classification": SaltForSequenceClassification, "text-generation": SaltForCausalLM}
+    translate.model.save_pretrained(tmp_path / "translator")
+    for task, head in heads.items():
+        head.from_pretrained(BUNDLED_MODEL, num_labels=50).save_pretrained(tmp_path / task)
+        translate.tokenizer.save_pretrained(tmp_path / task)
+    environment = os.environ | {"HF_MODULES_CACHE": str(tmp_path / "modules")}
+    printed = subprocess.check_output([sys.executable, "-c", OTHER_HEADS, *heads], cwd=tmp_path, env=environment)
+    classify, generate = (pipeline(task, model=str(tmp_path / task), device="cpu") for task in heads)
+    expected = [classify("Rain fell.")[0]["label"], generate("Rain", do_sample=False, max_new_tokens=4)]
+    assert json.loads(printed) == expected
 
 
 def test_auto_model_loads_the_body_of_a_translator(make_model, tmp_path):

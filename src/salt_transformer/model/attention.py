@@ -5,7 +5,7 @@ import math
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from transformers import EncoderDecoderCache
+from transformers import Cache, EncoderDecoderCache
 
 from .configuration_salt import SaltConfig
 
@@ -75,11 +75,12 @@ class SelfAttention(MultiHeadAttention):
     """A sentence looks at itself."""
 
     def forward(
-        self, x: Tensor, mask: Tensor | None, cache: EncoderDecoderCache | None = None, need_weights: bool = False
+        self, x: Tensor, mask: Tensor | None, cache: Cache | None = None, need_weights: bool = False
     ) -> tuple[Tensor, Tensor | None]:
         key, value = self.keys_and_values(x)
         if cache is not None:  # x is only the newest tokens: add theirs to the earlier keys and values
-            key, value = cache.self_attention_cache.update(key, value, self.layer_idx)
+            own = cache.self_attention_cache if isinstance(cache, EncoderDecoderCache) else cache
+            key, value = own.update(key, value, self.layer_idx)
         return self.attend(x, key, value, mask, need_weights)
 
 

@@ -14,8 +14,10 @@ FORMAT_VERSION = 1
 _AUTO_MAP = {
     "AutoConfig": "configuration_salt.SaltConfig",
     "AutoModel": "modeling_salt.SaltModel",
+    "AutoModelForCausalLM": "causal_lm.SaltForCausalLM",
     "AutoModelForMaskedLM": "modeling_salt.SaltForMaskedLM",
     "AutoModelForSeq2SeqLM": "modeling_salt.SaltForConditionalGeneration",
+    "AutoModelForSequenceClassification": "classifier.SaltForSequenceClassification",
 }
 _PIPELINE = {"impl": "pipeline_salt.SaltTranslationPipeline", "pt": ["AutoModelForSeq2SeqLM"], "type": "text"}
 TASKS = ("translation", "salt-translation")
@@ -32,7 +34,7 @@ class SaltConfig(PreTrainedConfig):
         directions: The pairs that the model was trained on, such as `"eng-lug"`. `None` if they are not known.
         stale_directions: Those of `directions` that the latest training left out, and so may have been forgotten.
         unlisted_directions: Whether other tools have trained it, and so may have taught pairs that are not listed.
-        trained_heads: Which of `"translation"` and `"fill-mask"` the weights were trained for. Training adds to it.
+        trained_heads: Which of `"translation"`, `"fill-mask"` and `"text-generation"` the weights were trained for.
         terms: The weights' licence and credits. Here they outlast any tool that saves the model without its card.
         format_version: The layout of the saved folder.
     """
@@ -85,6 +87,15 @@ class SaltConfig(PreTrainedConfig):
         saved.auto_map = {**_AUTO_MAP, **getattr(self, "auto_map", {})}
         saved.custom_pipelines = dict.fromkeys(TASKS, _PIPELINE)
         PreTrainedConfig.to_json_file(saved, *args, **kwargs)
+
+    def for_one_stack(self) -> "SaltConfig":
+        """For a model that keeps only the encoder or the decoder, and so nothing that the whole could do."""
+        if not self.is_encoder_decoder:
+            return self
+        config = copy.deepcopy(self)
+        config.is_encoder_decoder = config.unlisted_directions = False
+        config.directions = config.stale_directions = config.trained_heads = None
+        return config
 
     def validate_architecture(self) -> None:
         for heads in (self.encoder_attention_heads, self.decoder_attention_heads):

@@ -1,7 +1,7 @@
 """The whole network, `y = decoder(encoder(x))`, as Hugging Face models."""
 
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 import torch.nn.functional as F
@@ -15,14 +15,18 @@ from transformers.utils.deprecation import deprecate_kwarg
 from .attention import OutputProjection
 from .configuration_salt import SaltConfig
 from .loss import IGNORED, lean_token_loss, token_loss
-from .pipeline_salt import SaltTranslationPipeline  # noqa: F401  (saving copies the files that this one imports)
 from .stacks import SaltDecoder, SaltEncoder
+
+if TYPE_CHECKING:  # saving a model copies the files that this one names
+    from .causal_lm import SaltForCausalLM  # noqa: F401
+    from .classifier import SaltForSequenceClassification  # noqa: F401
+    from .pipeline_salt import SaltTranslationPipeline  # noqa: F401
 
 # Older code passes the cache under its former name, which `**kwargs` would swallow without a word.
 accept_past_key_values = deprecate_kwarg("past_key_values", "5.40.0", new_name="cache")
 
 
-def _outputs_wanted(config: SaltConfig, kwargs: dict[str, Any]) -> dict[str, bool]:
+def outputs_wanted(config: SaltConfig, kwargs: dict[str, Any]) -> dict[str, bool]:
     return {name: kwargs.get(name, getattr(config, name)) for name in ("output_attentions", "output_hidden_states")}
 
 
@@ -44,8 +48,13 @@ class SaltPreTrainedModel(PreTrainedModel):
         else:
             super()._init_weights(module)
 
+    @staticmethod
+    def create_masks_for_generate(attention_mask: Tensor | None, **kwargs: Any) -> Tensor | None:
+        """With a static cache, `generate()` offers to build the triangular mask. The decoder builds its own."""
+        return attention_mask
+
     def _note_use(self, head: str, labels: Tensor | None) -> None:
-        """Both heads are the embedding, so no missing weight shows that one is untrained. The config has to."""
+        """A head that is the embedding has no missing weight to show that it is untrained. The config has to."""
         trained = self.config.trained_heads or []
         if self.training and torch.is_grad_enabled():
             if head not in trained:
@@ -96,7 +105,7 @@ class SaltModel(SaltPreTrainedModel):
             encoder_outputs: The encoder's result, to save computing it again for each new token.
             use_cache: Start a cache if none is given, and return it.
         """
-        wanted = _outputs_wanted(self.config, kwargs)
+        wanted = outputs_wanted(self.config, kwargs)
         if encoder_outputs is None:
             encoder_outputs = self.encoder(input_ids, attention_mask, inputs_embeds, **wanted)
         source = encoder_outputs if isinstance(encoder_outputs, BaseModelOutput) else BaseModelOutput(*encoder_outputs)
@@ -141,11 +150,6 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
         """Shift the true target right, so that one pass predicts each of its tokens from those before it."""
         shifted = F.pad(labels[:, :-1], (1, 0), value=self.config.decoder_start_token_id)
         return shifted.masked_fill(shifted == IGNORED, self.config.pad_token_id)
-
-    @staticmethod
-    def create_masks_for_generate(attention_mask: Tensor | None, **kwargs: Any) -> Tensor | None:
-        """With a static cache, `generate()` offers to build the triangular mask. The decoder builds its own."""
-        return attention_mask
 
     @staticmethod
     def _reorder_cache(cache: EncoderDecoderCache, beam_idx: Tensor) -> EncoderDecoderCache:
@@ -251,7 +255,7 @@ class SaltForMaskedLM(SaltPreTrainedModel):
             loss_only: Return not even those.
         """
         self._note_use("fill-mask", labels)
-        encoded = self.model.encoder(input_ids, attention_mask, inputs_embeds, **_outputs_wanted(self.config, kwargs))
+        encoded = self.model.encoder(input_ids, attention_mask, inputs_embeds, **outputs_wanted(self.config, kwargs))
         x = encoded.last_hidden_state
         if (labelled_only or loss_only) and labels is not None:
             x, labels = x[labels != IGNORED], labels[labels != IGNORED]

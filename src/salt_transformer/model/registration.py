@@ -2,8 +2,19 @@
 
 from typing import Any
 
-from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM, AutoModelForSeq2SeqLM, AutoTokenizer, pipelines
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForCausalLM,
+    AutoModelForMaskedLM,
+    AutoModelForSeq2SeqLM,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    pipelines,
+)
 
+from .causal_lm import SaltForCausalLM
+from .classifier import SaltForSequenceClassification
 from .configuration_salt import TASKS, SaltConfig
 from .modeling_salt import SaltForConditionalGeneration, SaltForMaskedLM, SaltModel
 from .pipeline_salt import SaltTranslationPipeline
@@ -11,8 +22,10 @@ from .tokenization_salt import SaltTokenizer
 
 _CLASSES: dict[Any, Any] = {
     AutoModel: SaltModel,
+    AutoModelForCausalLM: SaltForCausalLM,
     AutoModelForMaskedLM: SaltForMaskedLM,
     AutoModelForSeq2SeqLM: SaltForConditionalGeneration,
+    AutoModelForSequenceClassification: SaltForSequenceClassification,
     AutoTokenizer: SaltTokenizer,
 }
 

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from transformers import EncoderDecoderCache
+from transformers import Cache
 from transformers.modeling_outputs import BaseModelOutput, BaseModelOutputWithPastAndCrossAttentions
 
 from .configuration_salt import SaltConfig
@@ -80,8 +80,8 @@ class SaltEncoder(Stack):
 class SaltDecoder(Stack):
     """Reads the target so far: every token sees those before it, and the whole encoded source."""
 
-    def __init__(self, config: SaltConfig) -> None:
-        super().__init__(config, [DecoderLayer(config, i) for i in range(config.decoder_layers)])
+    def __init__(self, config: SaltConfig, cross_attention: bool = True) -> None:
+        super().__init__(config, [DecoderLayer(config, i, cross_attention) for i in range(config.decoder_layers)])
 
     def forward(
         self,
@@ -89,17 +89,18 @@ class SaltDecoder(Stack):
         attention_mask: Tensor | None = None,
         encoder_hidden_states: Tensor | None = None,
         encoder_attention_mask: Tensor | None = None,
-        cache: EncoderDecoderCache | None = None,
+        cache: Cache | None = None,
         inputs_embeds: Tensor | None = None,
         output_attentions: bool = False,
         output_hidden_states: bool = False,
+        position_ids: Tensor | None = None,
     ) -> BaseModelOutputWithPastAndCrossAttentions:
         x = self.embed(input_ids, inputs_embeds)
         positions, keys = torch.arange(x.size(1), device=x.device), x.size(1)
         if cache is not None:  # x carries on from the tokens in the cache
             positions = positions + cache.get_seq_length()
             keys, _ = cache.get_mask_sizes(x.size(1), 0)
-        x = self.add_positions(x, positions)
+        x = self.add_positions(x, positions if position_ids is None else position_ids)
         mask = triangular_mask(positions, keys)
         if (real := padding_mask(attention_mask)) is not None:
             mask = mask & F.pad(real, (0, keys - real.size(-1)))  # a static cache has room for keys yet to come

@@ -135,4 +135,10 @@ class SaltTokenizer(TokenizersBackend):
         if isinstance(token_ids, list):
             token_ids = [token for token in token_ids if token >= 0]  # labels are padded with -100
         with _BACKEND_LOCK:
-            return super()._decode(token_ids, *args, **kwargs)
+            text = super()._decode(token_ids, *args, **kwargs)
+        # The text-generation pipeline, known by these two settings, decodes the new tokens alone and appends them to
+        # the prompt. The space before the first of them, which decoding drops, would be lost from between two words.
+        if self.padding_side == "left" and kwargs.get("clean_up_tokenization_spaces", False) is None:
+            first = self.convert_ids_to_tokens(token_ids[:1] if isinstance(token_ids, list) else [token_ids])
+            return " " + text if first and first[0].startswith("▁") else text
+        return text
