@@ -33,13 +33,17 @@ def load_translator(
     model: str | Path = "bundled", device: str | None = None
 ) -> SaltTranslationPipeline | CTranslate2Engine:
     """The engine that suits `model`."""
-    chosen, path = choose_device(device), model_path(model)
-    with _explained(path):
+    choose_device(device)  # refuses a bad name, whichever the engine
+    with _explained(path := model_path(model)):
         if record := _read_config(path).get(EXPORT_KEY):
             folder = str(path) if path.exists() else snapshot_download(path.as_posix())
             return CTranslate2Engine(folder, record, device)
+    return load_pipeline(model, device)
+
+
+def load_pipeline(model: str | Path, device: str | None) -> SaltTranslationPipeline:
     network, tokenizer = load_model(model, SaltForConditionalGeneration)
-    return SaltTranslationPipeline(model=network, tokenizer=tokenizer, device=chosen)
+    return SaltTranslationPipeline(model=network, tokenizer=tokenizer, device=choose_device(device))
 
 
 def load_model(model: str | Path, model_class: Any, **options: Any) -> tuple[Any, SaltTokenizer]:
@@ -69,6 +73,17 @@ def load_model(model: str | Path, model_class: Any, **options: Any) -> tuple[Any
             "Call model.resize_token_embeddings(len(tokenizer)), and save it again."
         )
     return network, tokenizer
+
+
+def saved_class(model: str | Path) -> str | None:
+    """The name of the class that saved `model`."""
+    with _explained(path := model_path(model)):
+        return next(iter(_read_config(path).get("architectures") or []), None)
+
+
+def check_translates(config: SaltConfig) -> None:
+    if not config.translates:
+        raise UsageError("This is a masked language model. Start a translator from it with `train --init`.")
 
 
 def _read_config(path: Path) -> dict[str, Any]:

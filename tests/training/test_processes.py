@@ -17,6 +17,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="gloo's loopback
 
 CONFIGS = Path(__file__).parents[2] / "training" / "accelerate"
 STEPS = 20
+BATCH_TOKENS = {"train": 520, "pretrain": 400}  # for an odd number of batches, which two cannot share evenly
 
 # The real command, but it notes the batches in an epoch, and can stop as if by Ctrl-C after a given step is saved.
 WATCHED = """
@@ -85,10 +86,10 @@ def record(folder):
 
 @pytest.mark.parametrize(
     ("command", "launcher", "fields"),
-    [("train", "torchrun", {"masked_lm_share": 0.3}), ("pretrain", "accelerate", {"batch_tokens": 400})],
+    [("train", "torchrun", {"masked_lm_share": 0.3}), ("pretrain", "accelerate", {})],
 )
 def test_two_processes_equal_one(launch, write_recipe, tmp_path, command, launcher, fields):
-    recipe = write_recipe(steps=STEPS, dropout=0, dev_pairs=7, **fields)
+    recipe = write_recipe(steps=STEPS, dropout=0, dev_pairs=7, batch_tokens=BATCH_TOKENS[command], **fields)
     result = launch(command, recipe, "two", launcher)
     one = getattr(salt_transformer, command)(launch.data, tmp_path / "one", recipe=recipe, device="cpu")
 
@@ -102,7 +103,7 @@ def test_two_processes_equal_one(launch, write_recipe, tmp_path, command, launch
 
 @pytest.mark.parametrize("command", ["train", "pretrain"])
 def test_a_resumed_run_equals_an_unbroken_one(launch, write_recipe, tmp_path, command):
-    recipe = write_recipe(steps=STEPS, dropout=0.1, checkpoint_minutes=1e-9)
+    recipe = write_recipe(steps=STEPS, dropout=0.1, batch_tokens=BATCH_TOKENS[command], checkpoint_minutes=1e-9)
     launch(command, recipe, "unbroken")
     launch(command, recipe, "resumed", stop_at=11)
     batches, steps = seen(tmp_path)

@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize("name", ["quick", "cpu", "gpu"])
 def test_the_shipped_recipes_are_valid(name):
-    assert read_settings(ROOT / "training" / f"{name}.yaml", None, None)["minutes"] > 0
+    assert Recipe(**read_settings(ROOT / "training" / f"{name}.yaml", None, None)).budget > 0
 
 
 def test_the_manual_describes_every_field():

@@ -122,7 +122,7 @@ def test_a_larger_budget_extends_a_finished_run(data, write_recipe, tmp_path, mo
 
 
 def test_an_extension_that_does_no_better_keeps_the_model(data, write_recipe, tmp_path, monkeypatch):
-    first = train(data, tmp_path / "run", recipe=write_recipe(steps=30), device="cpu")
+    first = train(data, tmp_path / "run", recipe=write_recipe(steps=30, augment_share=0), device="cpu")
     before = (tmp_path / "run/model.safetensors").read_bytes()
     at_step(monkeypatch, 31, lambda model, **_: model.lm_head.weight.data.zero_())
     assert train(data, tmp_path / "run", recipe=write_recipe(steps=32), device="cpu")["best"] == first["best"]

@@ -2,6 +2,7 @@
 
 import json
 import random
+import sys
 
 import pytest
 import torch
@@ -129,3 +130,15 @@ def test_a_finished_run_is_left_alone(data, write_jsonl, write_recipe, reversed_
     with pytest.raises(UsageError, match="other data"):
         train(write_jsonl(reversed_rows(90)), output, recipe=recipe)
     assert contents(output) == before
+
+
+def test_a_run_leaves_a_plot_where_matplotlib_is_installed(write_jsonl, reversed_rows, write_recipe, tmp_path):
+    data = write_jsonl(reversed_rows(60))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "matplotlib", None)
+        first = train(data, tmp_path / "run", recipe=write_recipe(steps=25), device="cpu")
+    assert not (tmp_path / "run/training.png").exists()
+    extended = train(data, tmp_path / "run", recipe=write_recipe(steps=40), device="cpu")
+    assert list(extended["losses"]) == ["10", "20", "25", "30", "40"]
+    assert first["losses"].items() <= extended["losses"].items()
+    assert (tmp_path / "run/training.png").read_bytes().startswith(b"\x89PNG")

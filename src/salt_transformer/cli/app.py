@@ -12,7 +12,10 @@ from typer import Argument, Option
 import salt_transformer
 
 from ..data.languages import match_language
-from ..loading import load_translator
+from ..inference import pictures
+from ..inference.attention_map import map_attention
+from ..inference.demo import serve
+from ..loading import load_pipeline, load_translator
 from ..model.errors import UsageError
 from . import console, files
 
@@ -135,6 +138,35 @@ def export(
 ) -> None:
     """Write a model for CTranslate2, which translates several times faster. Give the folder as --model."""
     print(salt_transformer.export(output, model=model, quantization=quantization))
+
+
+@app.command()
+def attention(
+    text: Annotated[str, Argument(help="A sentence.")],
+    to: Annotated[str, Option(metavar="LANG", help="The language to translate into.")],
+    output: Annotated[Path, Option(metavar="FILE", help="A new .png or .svg file.")],
+    model: Model = "bundled",
+    kind: Annotated[
+        str, Option("--kind", metavar="KIND", help="cross, or encoder or decoder self-attention.")
+    ] = "cross",
+    layer: Annotated[int | None, Option(min=1, metavar="N", help="From 1. By default, the mean of all.")] = None,
+    heads: Annotated[bool, Option("--heads", help="Draw the heads side by side, in place of their mean.")] = False,
+    device: Device = None,
+) -> None:
+    """Translate a sentence, and draw which words the model looks at."""
+    pictures.check_format(output := output.expanduser())
+    files.check_new(output)
+    text = files.from_arguments([text]).removesuffix("\n")
+    translator = load_pipeline(model, device)
+    found = map_attention(translator, text, match_language(to, translator.tokenizer.languages), kind)
+    files.write_new([pictures.render(pictures.draw_attention(found, layer, heads), output.suffix)], output)
+    print(found.translation)
+
+
+@app.command()
+def demo(model: Model = "bundled", device: Device = None) -> None:
+    """Try a model in a browser, on this machine only."""
+    serve(model, device)
 
 
 def main() -> None:

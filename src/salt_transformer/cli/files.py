@@ -100,18 +100,23 @@ def check_new(path: Path) -> None:
 
 
 def write_blocks(blocks: Iterable[str], path: Path | None) -> None:
-    """To standard output as they come, or to a new file that gets its name only when it is whole."""
-    if path is None:
-        for block in blocks:
-            with tqdm.external_write_mode():
-                sys.stdout.buffer.write(block.encode())
-                sys.stdout.buffer.flush()
+    """To a new file, or else to standard output as they come."""
+    if path:
+        write_new((block.encode() for block in blocks), path)
         return
+    for block in blocks:
+        with tqdm.external_write_mode():
+            sys.stdout.buffer.write(block.encode())
+            sys.stdout.buffer.flush()
+
+
+def write_new(blocks: Iterable[bytes], path: Path) -> None:
+    """The file gets its name only when it is whole."""
     try:
         with TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as folder:
             draft = Path(folder, path.name)
             with draft.open("wb") as file:
-                file.writelines(block.encode() for block in blocks)
+                file.writelines(blocks)
             check_new(path)
             draft.rename(path)
     except OSError as error:

@@ -37,6 +37,14 @@ def find_language(name: str) -> str | None:
     return f"{code}_{script.alpha_4}" if script else None
 
 
+def language_name(code: str) -> str:
+    """`lug` gives `Luganda`. A code that has no name stands for itself."""
+    bare, _, script = code.partition("_")
+    ours = next((name.title() for name, known in LANGUAGE_NAMES.items() if known == bare), None)
+    name = ours or getattr(pycountry.languages.get(alpha_3=bare), "name", bare)
+    return f"{name} ({script})" if script else name
+
+
 def without_script(code: str) -> str:
     return code.partition("_")[0]
 

@@ -11,7 +11,7 @@ from ..data.corpus import Languages, Source, load_corpora
 from ..data.directions import Direction, available_directions, sentence_pairs
 from ..data.languages import match_language
 from ..data.table import Table
-from ..loading import load_translator
+from ..loading import check_translates, load_translator
 from ..model.errors import UsageError
 from ..model.translator import Translator
 from .scores import score
@@ -60,8 +60,7 @@ def evaluate(
 
 def _directions(translator: Translator, table: Table, source: str | None, target: str | None) -> list[Direction]:
     known, config = translator.tokenizer.languages, translator.config
-    if config.trained_heads == ["fill-mask"]:
-        raise UsageError("This is a masked language model. Start a translator from it with `train --init`.")
+    check_translates(config)
     source, target = (name and match_language(name, known) for name in (source, target))
     if target:
         translator.check_direction(source, target)

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from ..loading import EXPORT_KEY, load_model, model_path
+from ..loading import EXPORT_KEY, check_translates, load_model, model_path
 from ..model.errors import UsageError
 from ..model.modeling_salt import SaltForConditionalGeneration
 from ..model.positions import sinusoidal_positions
@@ -38,8 +38,7 @@ def export(output: str | Path, *, model: str | Path = "bundled", quantization: s
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} already holds something. Give a new or empty folder as --output.")
     network, tokenizer = load_model(model, SaltForConditionalGeneration, dtype=torch.float32)
-    if network.config.trained_heads == ["fill-mask"]:
-        raise UsageError("This is a masked language model. Start a translator from it with `train --init`.")
+    check_translates(network.config)
 
     spec = _describe(specs, network.requires_grad_(False), tokenizer)
     settings = {"config": network.config, "generation": network.generation_config}

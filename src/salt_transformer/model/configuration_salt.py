@@ -88,6 +88,10 @@ class SaltConfig(PreTrainedConfig):
         saved.custom_pipelines = dict.fromkeys(TASKS, _PIPELINE)
         PreTrainedConfig.to_json_file(saved, *args, **kwargs)
 
+    @property
+    def translates(self) -> bool:
+        return self.trained_heads != ["fill-mask"]
+
     def for_one_stack(self) -> "SaltConfig":
         """For a model that keeps only the encoder or the decoder, and so nothing that the whole could do."""
         if not self.is_encoder_decoder:

@@ -97,8 +97,8 @@ class Translator:
             )
         return {"texts": texts, "routes": [routes[target] for target in targets]}
 
-    def _fits(self, sentence: str) -> bool:
-        seen = _Sentence(sentence).seen
+    def fits(self, sentence: str) -> bool:
+        seen = Sentence(sentence).seen
         if seen.isascii() and len(seen) + 2 < self.config.max_source_tokens:
             return True  # no character of it can be more than one token
         [ids] = self.tokenizer.encode_plainly([seen])
@@ -108,7 +108,7 @@ class Translator:
         texts, routes = list(inputs["texts"]), inputs["routes"]
         for leg in range(max(map(len, routes), default=0)):
             documents = {
-                index: _Document(segment(texts[index], self._fits), route[leg])
+                index: _Document(segment(texts[index], self.fits), route[leg])
                 for index, route in enumerate(routes)
                 if leg < len(route)
             }
@@ -134,7 +134,7 @@ class Translator:
         return [{"translation_text": text} for text in outputs["texts"]]
 
 
-class _Sentence:
+class Sentence:
     """A sentence as the model sees it, and the way back from its translation."""
 
     def __init__(self, text: str) -> None:
@@ -148,16 +148,21 @@ class _Sentence:
             return self.text  # never drop a sentence
         return restore_literals(translation.upper() if self.in_capitals else translation, self.seen, self.literals)
 
+    def label(self, word: str) -> str:
+        """A word of `seen`, or of its translation, as a reader would see it."""
+        word = word.upper() if self.in_capitals else word
+        return re.sub("[0-9]+", lambda number: self.literals.get(number[0], number[0]), word)
+
 
 class _Document:
     """One text in pieces, and its target language."""
 
     def __init__(self, pieces: list[Piece], target: str) -> None:
-        self.parts = [_Sentence(text) if translate else text for text, translate in pieces]
+        self.parts = [Sentence(text) if translate else text for text, translate in pieces]
         self.target = target
 
     def requests(self) -> Iterator[Request]:
-        return ((part.seen, self.target) for part in self.parts if isinstance(part, _Sentence))
+        return ((part.seen, self.target) for part in self.parts if isinstance(part, Sentence))
 
     def assemble(self, translations: dict[Request, str]) -> str:
         return "".join(

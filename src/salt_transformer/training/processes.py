@@ -1,5 +1,6 @@
 """The processes of one run, when `torchrun` or `accelerate launch` starts several."""
 
+import atexit
 import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -31,6 +32,7 @@ class Processes:
         state = PartialState(cpu=device.type == "cpu")
         if state.num_processes != launched:  # each would train a model of its own, in the same folder
             raise UsageError(f"{launched} processes were started, but did not connect. Start them with torchrun.")
+        atexit.register(state.destroy_process_group)  # or its threads may abort a process that is already exiting
         return cls(state.process_index, state.num_processes)
 
     def own(self, device: torch.device) -> torch.device:

@@ -30,6 +30,7 @@ from .folder import RunFolder, locked
 from .interrupts import stopping_politely
 from .new_languages import add_languages, grow_embedding
 from .objectives import Objective, Translation
+from .plot import plot_run
 from .processes import Processes
 from .recipe import Recipe, read_settings
 from .recipe_trainer import Diverged, RecipeTrainer
@@ -214,6 +215,7 @@ def _results(state: TrainerState, schedule: Schedule) -> dict[str, Any]:
         "stopped_early": schedule.cool_down is not None,
         "best": next(scores for scores in scorings if scores["step"] == state.best_global_step),
         "history": [{name: value for name, value in scores.items() if name != "directions"} for scores in scorings],
+        "losses": {str(entry["step"]): round(entry["loss"], 3) for entry in state.log_history if "loss" in entry},
     }
 
 
@@ -224,6 +226,7 @@ def _finish(
     with writing_to(folder.path):
         write_card(folder.path, folder.record | results, config, tokenizer.languages)
     folder.finish(**results)
+    plot_run(folder.record, objective.metric, folder.path)
     report.ending(folder.record, config)
     return folder.record
 

@@ -74,6 +74,7 @@ class Schedule(TrainerCallback, ExportableState):
         """Where the finished run of `record` left off."""
         step, best = record["steps"], record["best"]
         scorings = [best if scores["step"] == best["step"] else scores for scores in record["history"]]
+        losses = [{"step": int(at), "loss": loss} for at, loss in record.get("losses", {}).items()]
         state = TrainerState(
             **dict.fromkeys(("logging_steps", "save_steps", "eval_steps"), NEVER),
             train_batch_size=TrainingArguments.per_device_train_batch_size,  # unused, but Trainer compares it
@@ -81,7 +82,7 @@ class Schedule(TrainerCallback, ExportableState):
             epoch=record["epochs"],
             best_metric=best[self.metric],
             best_global_step=best["step"],
-            log_history=[{"step": scores["step"], "dev": scores} for scores in scorings],
+            log_history=[*losses, *({"step": scores["step"], "dev": scores} for scores in scorings)],
         )
         state.stateful_callbacks["TrainerControl"] = TrainerControl().state()
         state.stateful_callbacks[type(self).__name__] = {
@@ -122,6 +123,8 @@ class Schedule(TrainerCallback, ExportableState):
         self.ended = self.progress(step) >= 1 or (self.cool_down is not None and step >= self.cool_down[1])
         self.stopped = not self.ended and self.processes.on_main(self.stop.is_set)
         control.should_training_stop = self.ended or self.stopped
+        if step % 10 ** max(1, len(str(step)) - 2) == 0:  # every 10 steps up to 1,000, then every 100, and so on
+            control.should_log = True
         mark_passed = int(self.progress(step) * SCORINGS) > int(last["progress"] * SCORINGS)
         epochs_passed = state.epoch - last["epoch"] >= SCORING_EPOCHS
         if self.ended or (step - last["step"] >= self.scoring_steps and (mark_passed or epochs_passed)):

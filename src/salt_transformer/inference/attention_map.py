@@ -1,0 +1,104 @@
+"""What each word looks at while a sentence is translated."""
+
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import regex
+import torch
+from torch import Tensor
+
+from ..loading import check_translates
+from ..model.errors import UsageError
+from ..model.pipeline_salt import SaltTranslationPipeline
+from ..model.segmentation import segment
+from ..model.tokenization_salt import SaltTokenizer
+from ..model.translator import Sentence
+
+KINDS = {"cross": "Cross-attention", "encoder": "Encoder self-attention", "decoder": "Decoder self-attention"}
+LONGEST_TEXT = 5000  # characters
+_IN_A_WORD = regex.compile(r"[\p{L}\p{M}\p{N}']|<0x")
+
+
+class AttentionMap(NamedTuple):
+    """Row by row, how a word shares its attention among the columns. Each row adds up to 1."""
+
+    kind: str
+    rows: list[str]
+    columns: list[str]
+    weights: Tensor  # (layers, heads, rows, columns)
+    translation: str
+
+
+@torch.no_grad()
+def map_attention(translator: SaltTranslationPipeline, text: str, tgt_lang: str, kind: str = "cross") -> AttentionMap:
+    """For the first sentence of `text`, as the pipeline translates it."""
+    if kind not in KINDS:
+        raise UsageError(f"There is no kind of attention '{kind}'. Choose one of: {', '.join(KINDS)}.")
+    model, tokenizer, sentence = translator.model, translator.tokenizer, _first_sentence(translator, text)
+    encoded = tokenizer(sentence.seen, tgt_lang=tgt_lang, return_offsets_mapping=True)
+    source, offsets = encoded["input_ids"], encoded["offset_mapping"]
+
+    def words_of(ids: list[int], as_typed: bool = False) -> tuple[list[str], Tensor]:
+        """The words, and which tokens belong to each: (words, tokens)."""
+        labels, spans = [], _word_spans(tokenizer, ids)
+        for span in spans:
+            if ids[span.start] in tokenizer.all_special_ids:
+                labels.append(tokenizer.decode(ids[span.start]))
+            elif as_typed:
+                labels.append(sentence.label(sentence.seen[offsets[span.start][0] : offsets[span[-1]][1]].strip()))
+            else:
+                labels.append(sentence.label(tokenizer.decode(ids[span.start : span.stop])))
+        return labels, torch.tensor([[token in span for token in range(len(ids))] for span in spans]).float()
+
+    source_ids, translation = torch.tensor([source], device=model.device), ""
+    rows = columns = words_of(source, as_typed=True)
+    if kind == "encoder" and not model.config.translates:
+        layers = model.model.encoder(source_ids, output_attentions=True).attentions
+    else:
+        check_translates(model.config)
+        translator.check_direction(None, tgt_lang)
+        [(_, [target])] = translator.decode([source])
+        translation = sentence.finish(" ".join(tokenizer.decode(target, skip_special_tokens=True).split()))
+        output = model(source_ids, decoder_input_ids=source_ids.new_tensor([target[:-1]]), output_attentions=True)
+        layers = output[f"{kind}_attentions"]
+        if kind == "cross":
+            rows = words_of(target[1:])  # each position is named after the token that it writes,
+        elif kind == "decoder":
+            rows = columns = words_of(target[:-1])  # and here after the one that it reads
+
+    # A word is given the sum of what its tokens are given, and looks where its tokens do on average.
+    weights = rows[1] / rows[1].sum(1, keepdim=True) @ torch.cat(layers).float().cpu() @ columns[1].T
+    return AttentionMap(kind, rows[0], columns[0], weights, translation)
+
+
+def check_text(text: str) -> None:
+    if not text.strip():
+        raise UsageError("The text is empty. Type a sentence.")
+    if len(text) > LONGEST_TEXT:
+        raise UsageError(
+            f"The text has {len(text):,} characters, and the most here is {LONGEST_TEXT:,}. Give a part of it. "
+            "`salt-transformer translate` takes whole documents."
+        )
+
+
+def _first_sentence(translator: SaltTranslationPipeline, text: str) -> Sentence:
+    check_text(text)
+    sentences = [piece.text for piece in segment(text, translator.fits) if piece.translate]
+    if not sentences:
+        raise UsageError("The text has no words, so the model does not see it. Type a sentence.")
+    if len(sentences) > 1:
+        warnings.warn(f"The text is translated in {len(sentences)} parts. The picture is of the first.", stacklevel=1)
+    return Sentence(sentences[0])
+
+
+def _word_spans(tokenizer: SaltTokenizer, ids: Sequence[int]) -> list[range]:
+    """A punctuation mark and a special token are each a word of their own."""
+    starts, is_open = [], False
+    for index, token in enumerate(tokenizer.convert_ids_to_tokens(list(ids))):
+        in_word = _IN_A_WORD.match(token.lstrip("▁")) is not None
+        after_space = index > 0 and tokenizer.convert_ids_to_tokens(ids[index - 1]) == "▁"
+        if token.startswith("▁") or not (after_space or (is_open and in_word)):
+            starts.append(index)
+        is_open = in_word
+    return [range(start, end) for start, end in zip(starts, [*starts[1:], len(ids)], strict=True)]

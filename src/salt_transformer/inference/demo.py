@@ -1,0 +1,166 @@
+"""A page to try a model on. All that a visitor types comes back in text boxes and pictures, and never as HTML."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from transformers import pipeline
+
+from ..data.languages import language_name
+from ..hardware import choose_device
+from ..loading import load_model, load_translator, saved_class
+from ..model.causal_lm import SaltForCausalLM
+from ..model.classifier import SaltForSequenceClassification
+from ..model.errors import UsageError
+from ..model.modeling_salt import SaltForMaskedLM
+from ..model.pipeline_salt import SaltTranslationPipeline
+from ..model.translator import Translator
+from .attention_map import KINDS, check_text, map_attention
+from .extras import require
+from .pictures import draw_attention
+
+_MEAN = "Mean"
+
+
+def build_demo(model: str | Path = "bundled", device: str | None = None) -> Any:
+    """A `gradio.Blocks` with a tab for each thing that `model` can do."""
+    gr = require("gradio", "demo")
+    require("matplotlib", "demo")
+
+    def stock(task: str, head: Any) -> Any:
+        network, tokenizer = load_model(model, head)
+        return pipeline(task, model=network, tokenizer=tokenizer, device=choose_device(device))
+
+    with gr.Blocks(title="salt_transformer", analytics_enabled=False) as page:
+        gr.Markdown("# salt_transformer\nA small model is often fluent and wrong. Have a person check what matters.")
+        head = saved_class(model)
+        if head == SaltForSequenceClassification.__name__:
+            _text_tab(gr, "Classify", "", _classify, stock("text-classification", SaltForSequenceClassification))
+        elif head == SaltForCausalLM.__name__:
+            _text_tab(gr, "Carry on a text", "", _carry_on, stock("text-generation", SaltForCausalLM))
+        else:
+            translator = load_translator(model, device)
+            if translator.config.translates:
+                _translation_tab(gr, translator)
+            if isinstance(translator, SaltTranslationPipeline):  # an export only translates
+                _text_tab(gr, "Fill a mask", "[MASK] is your name?", _fill, stock("fill-mask", SaltForMaskedLM))
+    return page
+
+
+def serve(model: str | Path, device: str | None) -> None:
+    """On loopback, whatever Gradio's environment variables say."""
+    page = build_demo(model, device)
+    closed = {"share": False, "ssr_mode": False, "mcp_server": False, "enable_monitoring": False, "run_history": False}
+    try:
+        _, address, _ = page.launch(
+            server_name="127.0.0.1", prevent_thread_lock=True, quiet=True, footer_links=[], **closed
+        )
+    except OSError as error:
+        raise UsageError("The demo's port is in use. Set GRADIO_SERVER_PORT to a free one.") from error
+    print(f"Open {address} in a browser. Ctrl-C stops the demo.", flush=True)
+    page.block_thread()
+
+
+def _answer(gr: Any, events: Sequence[Any], work: Callable[..., Any], inputs: list[Any], output: Any, note: Any) -> Any:
+    """On each event, show the result of `work`, and beside it a mistake or the warnings."""
+
+    def respond(*values: Any) -> tuple[Any, Any]:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("ignore")
+            warnings.simplefilter("always", UserWarning)
+            try:
+                result = work(*values)
+                message = " ".join(dict.fromkeys(str(warning.message) for warning in caught))
+            except UsageError as error:
+                result, message = None, str(error)
+        return result, gr.update(value=message, visible=bool(message) or "hidden")
+
+    # One at a time, because warnings belong to the whole process.
+    options = {"concurrency_id": "model", "trigger_mode": "always_last", "api_visibility": "private"}
+    return [event(respond, inputs, [output, note], **options) for event in events]
+
+
+def _note(gr: Any, label: str = "Note") -> Any:
+    return gr.Textbox(label=label, interactive=False, visible="hidden", max_lines=8)
+
+
+def _translation_tab(gr: Any, translator: Translator) -> None:
+    languages = translator.tokenizer.languages
+    choices = [(language_name(code), code) for code in languages]
+    first, second = (translator.config.directions or [f"{languages[0]}-{languages[-1]}"])[0].split("-")
+
+    def translate(text: str, source: str, target: str, join_lines: bool) -> str:
+        check_text(text or "")
+        if source == target:
+            raise UsageError("Choose two different languages.")
+        return translator(text, src_lang=source, tgt_lang=target, join_lines=join_lines)[0]["translation_text"]
+
+    def swap(text: str, result: str, source: str, target: str) -> tuple[str, str, str, str]:
+        return result or text, "", target, source
+
+    with gr.Tab("Translate"):
+        with gr.Row(equal_height=True):
+            source = gr.Dropdown(choices, value=first, label="From", filterable=False, min_width=130)
+            target = gr.Dropdown(choices, value=second, label="To", filterable=False, min_width=130)
+            swapper = gr.Button("⇄ Swap", scale=0, min_width=100)
+        with gr.Row(equal_height=True):
+            text = gr.Textbox(label="Text", lines=3, min_width=280)
+            result = gr.Textbox(label="Translation", lines=3, min_width=280, interactive=False, buttons=["copy"])
+        join_lines = gr.Checkbox(label="Join lines that end in mid-sentence, as a PDF's do", container=False)
+        button, note = gr.Button("Translate", variant="primary"), _note(gr)
+        swapper.click(swap, [text, result, source, target], [text, result, source, target])
+        request = [text, source, target, join_lines]
+        translated = _answer(gr, [button.click, text.submit], translate, request, result, note)
+        if isinstance(translator, SaltTranslationPipeline):
+            _attention_panel(gr, translator, [event.then for event in translated], [result, *request])
+
+
+def _attention_panel(gr: Any, translator: SaltTranslationPipeline, translated: Any, request: list[Any]) -> None:
+    def draw(result: str, text: str, source: str, target: str, join: bool, kind: str, layer: str, heads: bool) -> Any:
+        if not result:
+            return None
+        text = translator.preprocess([text], target, source, join_lines=join)["texts"][0]
+        check_text(text)
+        for via in translator.check_direction(source, target)[:-1]:
+            text = translator(text, tgt_lang=via)[0]["translation_text"]
+            warnings.warn(f"The text goes through {language_name(via)}. The picture is from there on.", stacklevel=1)
+        attention = map_attention(translator, text, target, kind)
+        return draw_attention(attention, None if layer == _MEAN else int(layer), heads)
+
+    layers = range(1, max(translator.config.encoder_layers, translator.config.decoder_layers) + 1)
+    picture = gr.Plot(label="Attention", format="png", show_label=False, elem_id="attention")
+    with gr.Row(equal_height=True):
+        kind = gr.Dropdown([(name, key) for key, name in KINDS.items()], label="Attention", filterable=False)
+        layer = gr.Dropdown([_MEAN, *map(str, layers)], label="Layer", filterable=False)
+        heads = gr.Checkbox(label="Each head")
+    inputs, note = [*request, kind, layer, heads], _note(gr, "About the picture")
+    _answer(gr, [*translated, kind.input, layer.input, heads.input], draw, inputs, picture, note)
+
+
+def _text_tab(gr: Any, name: str, example: str, work: Callable[[Any, str], str], stock: Any) -> None:
+    def answer(text: str) -> str:
+        check_text(text or "")
+        if len(stock.tokenizer.encode(text, verbose=False)) > (most := stock.tokenizer.model_max_length):
+            raise UsageError(f"The text is longer than the {most} tokens that the model reads. Give a part of it.")
+        return work(stock, text)
+
+    with gr.Tab(name):
+        text = gr.Textbox(example, label="Sentence")
+        button = gr.Button(name, variant="primary")
+        result = gr.Textbox(label="Result", lines=5, interactive=False)
+        _answer(gr, [button.click, text.submit], answer, [text], result, _note(gr))
+
+
+def _fill(fill: Any, text: str) -> str:
+    if text.count(mask := fill.tokenizer.mask_token) != 1:
+        raise UsageError(f"Put {mask} in the sentence, once, in the place of a word.")
+    return "\n".join(f"{guess['score']:.1%}  {guess['sequence']}" for guess in fill(text))
+
+
+def _classify(classify: Any, text: str) -> str:
+    return "\n".join(f"{guess['score']:.3f}  {guess['label']}" for guess in classify(text, top_k=5))
+
+
+def _carry_on(generate: Any, text: str) -> str:
+    return generate(text.rstrip(), max_new_tokens=60)[0]["generated_text"]
