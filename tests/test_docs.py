@@ -28,9 +28,10 @@ def workspace(tmp_path, monkeypatch, write_jsonl, reversed_rows):
     monkeypatch.chdir(tmp_path)
 
 
-def test_the_readmes_commands_run(workspace, command):
+def test_the_readmes_commands_run(workspace, command, monkeypatch):
     lines = re.findall(r"salt-transformer (.*)", "".join(blocks("README.md", "sh")))
-    assert {line.split()[0] for line in lines} == {"translate", "train", "evaluate", "export"}
+    assert {line.split()[0] for line in lines} == {"translate", "train", "evaluate", "export", "attention", "demo"}
+    monkeypatch.setattr("gradio.Blocks.block_thread", lambda page: page.close())  # in place of waiting for Ctrl-C
     for line in lines:
         assert command(*shlex.split(hurried(line), comments=True))[0] == 0, line
 
@@ -53,6 +54,24 @@ def test_the_pretraining_example_runs(workspace):
     names = {}
     exec(hurried("\n".join(blocks("docs/pretraining.md", "python"))), names)
     assert names["guesses"][0]["sequence"].endswith("is your name?")
+
+
+def test_the_other_heads_and_the_space_examples_run():
+    names = {"__name__": "app"}
+    exec("\n".join(blocks("docs/other-heads.md", "python") + blocks("docs/seeing.md", "python")), names)
+    assert names["classifier"].classifier.out_features == 6
+    assert names["demo"].analytics_enabled is False
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_to_a_file_a_heading_or_a_definition(page):
+    for text, file, anchor in re.findall(r"\[([^]]+)\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        assert (target := page.parent / file if file else page).exists()
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+        if "/src/" in file:
+            assert re.search(rf"(def|class) {text.strip('`')}\b", target.read_text(encoding="utf-8"))
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -15,6 +15,7 @@ from salt_transformer import BUNDLED_MODEL, SaltForCausalLM, SaltForMaskedLM, Sa
 from salt_transformer.inference.demo import build_demo
 
 SENTENCE = "The children are going to school."
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 expect.set_options(timeout=20_000)
 
 
@@ -52,7 +53,7 @@ def visit():
         assert elsewhere == []
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--no-proxy-server"])
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         yield page_at
         browser.close()
 
