@@ -1,6 +1,9 @@
 import hashlib
 import json
 
+import pytest
+from datasets import Dataset, DatasetDict
+
 from salt_transformer import load_corpus
 from salt_transformer.data.splits import corpus_hash, drop_overlap
 
@@ -48,3 +51,14 @@ def test_the_hash_is_that_of_the_corpus_as_json_however_many_chunks_it_takes(wri
     corpus = load_corpus(write_jsonl({"qab": f'ŋ "{n}"', "qaa": f"b {n}"} for n in range(6000)))
     whole = "".join(json.dumps([split, corpus[split].to_dict()], sort_keys=True) for split in ("dev", "train"))
     assert corpus_hash(corpus) == hashlib.sha256(whole.encode()).hexdigest()
+
+
+def test_salts_first_release_overlaps_todays_dev_and_test(salt_folder):
+    if not (old := salt_folder.parent / "formats" / "sunbird-ug-lang-v1.0.first200.jsonl").is_file():
+        pytest.skip("there is no folder `formats` beside SALT")
+    salt, rows = load_corpus(salt_folder), [row for split in load_corpus(old).values() for row in split]
+    held_out = {*salt["dev"]["eng"], *salt["test"]["eng"]}
+    leaked = [row for row in rows if row["eng"] in held_out]
+    corpus, dropped = drop_overlap(DatasetDict({**salt, "train": Dataset.from_list(rows)}))
+    assert dropped == len(rows) - len(corpus["train"]) >= len(leaked) >= 9
+    assert held_out.isdisjoint(corpus["train"]["eng"])

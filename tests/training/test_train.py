@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file
 from transformers import pipeline
 
-from salt_transformer import evaluate, hardware, train
+from salt_transformer import evaluate, hardware, load_corpus, train
 from salt_transformer.model.errors import UsageError
 from salt_transformer.training import schedule, trainer
 from salt_transformer.training.folder import RunFolder
@@ -142,3 +142,13 @@ def test_a_run_leaves_a_plot_where_matplotlib_is_installed(write_jsonl, reversed
     assert list(extended["losses"]) == ["10", "20", "25", "30", "40"]
     assert first["losses"].items() <= extended["losses"].items()
     assert (tmp_path / "run/training.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_tico_and_gatitos_train_together_with_salt(salt_folder, write_recipe, tmp_path):
+    if not (extra := salt_folder.parent / "extra").is_dir():
+        pytest.skip("there is no folder `extra` beside SALT")
+    sources = [salt_folder, extra / "tico19.eng-lug.tmx", *extra.glob("gatitos.*.tsv")]
+    recipe = write_recipe(vocab_size=1000, directions=["eng-lug", "ach-eng"])
+    counts = train(sources, tmp_path / "run", recipe=recipe, device="cpu")["data"]
+    assert counts["rows"] + counts["overlapping_rows"] == sum(len(load_corpus(path)["train"]) for path in sources)
+    assert counts["pairs"] > 2 * 23_947 + 9000

@@ -12,6 +12,7 @@ from typer import Argument, Option
 import salt_transformer
 
 from ..data.languages import match_language
+from ..evaluation.tables import describe_evaluation
 from ..inference import pictures
 from ..inference.attention_map import map_attention
 from ..inference.demo import serve
@@ -115,6 +116,10 @@ def evaluate(
     source: Annotated[str | None, Option("--from", metavar="LANG", help="Only directions from this language.")] = None,
     to: Annotated[str | None, Option(metavar="LANG", help="Only directions into this language.")] = None,
     model: Model = "bundled",
+    against: Annotated[
+        str | None, Option(metavar="OTHER", help="Compare with a model, or with a file or folder of translations.")
+    ] = None,
+    output: Annotated[Path | None, Option(metavar="DIR", help="A new folder for the translations and scores.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON in place of a table.")] = False,
     languages: Languages = None,
     beams: Beams = None,
@@ -122,12 +127,21 @@ def evaluate(
 ) -> None:
     """Score a model with BLEU and chrF, in each direction."""
     scores = salt_transformer.evaluate(
-        data, split=split, src_lang=source, tgt_lang=to, model=model, languages=languages, beams=beams, device=device
+        data,
+        split=split,
+        src_lang=source,
+        tgt_lang=to,
+        model=model,
+        against=against,
+        output=output,
+        languages=languages,
+        beams=beams,
+        device=device,
     )
     if as_json:
         print(json.dumps(scores, indent=2))
     else:
-        console.print_scores(scores)
+        print(describe_evaluation(scores), end="")
 
 
 @app.command()

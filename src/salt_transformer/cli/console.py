@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import transformers
-from rich import box
-from rich.console import Console
-from rich.table import Table
 from tqdm.auto import tqdm
+
+from ..evaluation.tables import figures, markdown_table
 
 
 class _AboveProgressBar(logging.Handler):
@@ -40,28 +39,6 @@ def set_up() -> None:
     transformers.logging.disable_progress_bar()
 
 
-def _print_table(headers: list[str], rows: list[list[str]]) -> None:
-    table = Table(*headers, box=box.MARKDOWN, show_edge=False)
-    for column in table.columns[1:]:
-        column.justify = "right"
-    for row in rows:
-        table.add_row(*row)
-    Console().print(table)
-
-
-def _figures(scores: dict[str, Any] | None) -> list[str]:
-    return [f"{scores[name]:.1f}" if scores else "-" for name in ("bleu", "chrf")]
-
-
-def print_scores(scores: dict[str, Any]) -> None:
-    rows = {**scores["directions"], "mean": scores["mean"]}
-    _print_table(
-        ["Direction", "BLEU", "chrF", "Sentences"],
-        [[name, *_figures(row), str(row.get("sentences", ""))] for name, row in rows.items()],
-    )
-    print(f"BLEU: {scores['signatures']['bleu']}\nchrF: {scores['signatures']['chrf']}")
-
-
 def print_run(record: dict[str, Any], output: Path) -> None:
     from ..training.progress import describe_scores  # not at the top: translating does not import training
 
@@ -72,7 +49,8 @@ def print_run(record: dict[str, Any], output: Path) -> None:
     print(f"{ending} after {record['steps']:,} steps and {record['minutes']:.1f} minutes.")
     print(f"{output} holds the weights of step {best['step']:,}: dev {describe_scores(best)}.")
     if "before" in record:
-        _print_table(
+        table = markdown_table(
             ["Direction", "BLEU before", "chrF before", "BLEU after", "chrF after"],
-            [[name, *_figures(record["before"].get(name)), *_figures(row)] for name, row in best["directions"].items()],
+            [[name, *figures(record["before"].get(name)), *figures(row)] for name, row in best["directions"].items()],
         )
+        print(table, end="")

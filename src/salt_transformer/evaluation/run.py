@@ -11,10 +11,13 @@ from ..data.corpus import Languages, Source, load_corpora
 from ..data.directions import Direction, available_directions, sentence_pairs
 from ..data.languages import match_language
 from ..data.table import Table
+from ..drafts import new_folder
 from ..loading import check_translates, load_translator
 from ..model.errors import UsageError
 from ..model.translator import Translator
-from .scores import score
+from .comparison import compare
+from .outputs import holds_translations, read_translations, write_results
+from .scores import PairsByDirection, Translations, by_direction, score_translations, sunbird_bleu, translate_pairs
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +29,8 @@ def evaluate(
     src_lang: str | None = None,
     tgt_lang: str | None = None,
     model: str | Path = "bundled",
+    against: str | Path | None = None,
+    output: str | Path | None = None,
     languages: Languages | None = None,
     beams: int | None = None,
     device: str | None = None,
@@ -36,11 +41,15 @@ def evaluate(
         split: `dev`, `test`, `train`, or `all` for every row.
         src_lang: Score only directions from this language.
         tgt_lang: Score only directions into this language.
+        against: A system to compare with: a model, or a file or folder of its translations.
+        output: A new or empty folder for the translations and the scores.
         beams: The beam size, in place of the model's own.
 
     Returns:
-        `{"directions": {"eng-lug": {"bleu", "chrf", "sentences"}}, "mean": {"bleu", "chrf"}, "signatures": {}}`
+        `{"directions": {"eng-lug": {"bleu", "chrf", "sentences"}}, "mean": {"bleu", "chrf"}, "signatures": {}}`,
+        with `"sunbird_bleu"`, and `"against"` if that was given.
     """
+    folder = None if output is None else new_folder(output)
     translator = load_translator(model, device)
     corpus = load_corpora(data, languages)
     splits = [name for name, rows in corpus.items() if len(rows)]
@@ -53,9 +62,33 @@ def evaluate(
         total = sum(corpus.num_rows.values())
         logger.info("Scoring the %s split: %s of %s rows (--split all scores all).", split, len(rows), f"{total:,}")
     options: dict[str, Any] = {} if beams is None else {"num_beams": beams}
+    options["progress"] = logger.isEnabledFor(logging.INFO)
+    theirs = None if against is None else _other_system(against, pairs, device, options)
     if src_lang and tgt_lang:  # the pair may have to go through a third language
         options["src_lang"] = next(iter(pairs)).source
-    return score(translator, pairs, progress=logger.isEnabledFor(logging.INFO), **options)
+    ours = by_direction(lines := translate_pairs(translator, pairs, **options), pairs)
+    scores = score_translations(lines, pairs) | {"sunbird_bleu": sunbird_bleu(ours, pairs)}
+    if theirs is not None:
+        scores["against"] = compare(ours, theirs, pairs)
+    if folder:
+        write_results(folder, ours, pairs, scores)
+    return scores
+
+
+def _other_system(
+    against: str | Path, pairs: PairsByDirection, device: str | None, options: dict[str, Any]
+) -> Translations:
+    if against != "bundled" and holds_translations(path := Path(against).expanduser()):
+        return read_translations(path, pairs)
+    try:
+        other = load_translator(against, device)
+        check_translates(other.config)
+        for direction in pairs:
+            other.check_direction(*direction)
+    except UsageError as error:
+        raise UsageError(f"Can't compare with {against}, as a model or as a file of translations. {error}") from error
+    # With its source named, a pair that this model was not trained on goes through a third language.
+    return {d: translate_pairs(other, {d: rows}, src_lang=d.source, **options) for d, rows in pairs.items()}
 
 
 def _directions(translator: Translator, table: Table, source: str | None, target: str | None) -> list[Direction]:

@@ -1,34 +1,61 @@
 """Translate the pairs of each direction, and score them."""
 
+import string
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any
+
+from sacrebleu.metrics import BLEU
 
 from ..data.directions import Direction
 from ..model.translator import Translator
 from .metric import TranslationMetric
 
 PairsByDirection = Mapping[Direction, Sequence[tuple[str, str]]]
+Translations = Mapping[Direction, Sequence[str]]
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation.replace("'", ""))
 
 
-def score(translator: Translator, pairs: PairsByDirection, **options: Any) -> dict[str, Any]:
-    """Score what a user would get: the pipeline's output, against the references as they were typed."""
+def references_of(pairs: PairsByDirection) -> Translations:
+    return {direction: [target for _, target in rows] for direction, rows in pairs.items()}
+
+
+def by_direction(lines: Sequence[str], pairs: PairsByDirection) -> Translations:
+    """`lines` has one for each pair, direction after direction."""
+    remaining = iter(lines)
+    return {direction: list(islice(remaining, len(rows))) for direction, rows in pairs.items()}
+
+
+def translate_pairs(translator: Translator, pairs: PairsByDirection, **options: Any) -> list[str]:
+    """What a user would get: the pipeline's output."""
     sources = [source for direction in pairs for source, _ in pairs[direction]]
     targets = [direction.target for direction in pairs for _ in pairs[direction]]
     results = translator(sources, tgt_lang=targets, **options)
-    return score_translations([result["translation_text"] for result in results], pairs)
+    return [result["translation_text"] for result in results]
 
 
-def score_translations(translations: Sequence[str], pairs: PairsByDirection) -> dict[str, Any]:
-    """`translations` has one for each pair, direction after direction."""
-    outputs = iter(translations)
-    directions = {}
+def score_translations(lines: Sequence[str], pairs: PairsByDirection) -> dict[str, Any]:
+    """Against the references as they were typed. `lines` is as for `by_direction`."""
+    translations, directions = by_direction(lines, pairs), {}
     with TemporaryDirectory() as cache:  # a metric makes its folder even when it works in memory
         metric = TranslationMetric(keep_in_memory=True, cache_dir=cache)
-        for direction, rows in pairs.items():
-            predictions = [next(outputs) for _ in rows]
-            result = metric.compute(predictions=predictions, references=[target for _, target in rows])
-            directions[str(direction)] = {"bleu": result["bleu"], "chrf": result["chrf"], "sentences": len(rows)}
+        for direction, references in references_of(pairs).items():
+            result = metric.compute(predictions=translations[direction], references=references)
+            directions[str(direction)] = {"bleu": result["bleu"], "chrf": result["chrf"], "sentences": len(references)}
     mean = {name: fmean(scores[name] for scores in directions.values()) for name in ("bleu", "chrf")}
     return {"directions": directions, "mean": mean, "signatures": result["signatures"]}
+
+
+def sunbird_bleu(translations: Translations, pairs: PairsByDirection) -> dict[str, Any]:
+    """BLEU as Sunbird AI's library computes it: in small letters, with no ASCII punctuation but the apostrophe."""
+
+    def bare(lines: Sequence[str]) -> list[str]:
+        return [line.lower().translate(_NO_PUNCTUATION) for line in lines]
+
+    directions = {
+        str(direction): BLEU().corpus_score(bare(translations[direction]), [bare(references)]).score
+        for direction, references in references_of(pairs).items()
+    }
+    return {"directions": directions, "mean": fmean(directions.values())}

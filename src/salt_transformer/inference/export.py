@@ -3,12 +3,12 @@
 import json
 import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
 from torch import nn
 
+from ..drafts import filling, new_folder
 from ..loading import EXPORT_KEY, check_translates, load_model, model_path
 from ..model.errors import UsageError
 from ..model.modeling_salt import SaltForConditionalGeneration
@@ -34,9 +34,7 @@ def export(output: str | Path, *, model: str | Path = "bundled", quantization: s
     if quantization not in QUANTIZATIONS:
         raise UsageError(f"There is no quantization '{quantization}'. Choose one of: {', '.join(QUANTIZATIONS)}.")
     specs = require("ctranslate2", "export").specs
-    folder = Path(output).expanduser()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UsageError(f"{folder} already holds something. Give a new or empty folder as --output.")
+    folder = new_folder(output)
     network, tokenizer = load_model(model, SaltForConditionalGeneration, dtype=torch.float32)
     check_translates(network.config)
 
@@ -46,17 +44,11 @@ def export(output: str | Path, *, model: str | Path = "bundled", quantization: s
     spec.config.add_attribute(EXPORT_KEY, {**record, "quantization": quantization})
     spec.validate()
     spec.optimize(quantization=quantization)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=folder) as draft:  # a full disk then leaves the folder empty
-            spec.save(draft)
-            tokenizer.save_pretrained(draft)
-            if (card := model_path(model) / "README.md").is_file():  # the weights keep their licence and credits
-                shutil.copyfile(card, Path(draft, card.name))
-            for file in Path(draft).iterdir():
-                file.replace(folder / file.name)
-    except OSError as error:
-        raise UsageError(f"Could not write to {folder}: {error.strerror}. Give another --output.") from error
+    with filling(folder) as draft:
+        spec.save(str(draft))
+        tokenizer.save_pretrained(draft)
+        if (card := model_path(model) / "README.md").is_file():  # the weights keep their licence and credits
+            shutil.copyfile(card, draft / card.name)
     return str(folder)
 
 

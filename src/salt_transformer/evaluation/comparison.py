@@ -1,0 +1,33 @@
+"""Is one system better than another, or only luckier in its sentences?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.significance import PairedTest
+
+from .scores import PairsByDirection, Translations, references_of
+
+SAMPLES = 1000
+
+
+def compare(ours: Translations, theirs: Translations, pairs: PairsByDirection) -> dict[str, Any]:
+    """sacrebleu's paired bootstrap, for each direction and for all their sentences together."""
+    sides = (ours, theirs, references_of(pairs))
+    directions = {str(direction): _test(*(side[direction] for side in sides)) for direction in pairs}
+    pooled = _test(*([line for direction in pairs for line in side[direction]] for side in sides))
+    return {"directions": directions, "pooled": pooled, "samples": SAMPLES}
+
+
+def _test(ours: Sequence[str], theirs: Sequence[str], references: Sequence[str]) -> dict[str, Any]:
+    metrics = {"bleu": BLEU(force=True), "chrf": CHRF()}
+    test = PairedTest([("other", theirs), ("model", ours)], metrics, [references], test_type="bs", n_samples=SAMPLES)
+    by_metric: list[Any] = [results for name, results in test()[1].items() if name != "System"]
+    return {
+        name: {
+            "model": {"score": model.score, "margin": float(model.ci)},
+            "other": {"score": other.score, "margin": float(other.ci)},
+            "p": 1.0 if model.score == other.score else model.p_value,  # sacrebleu would call a tie significant
+        }
+        for name, (other, model) in zip(metrics, by_metric, strict=True)
+    }
