@@ -1,5 +1,6 @@
 """An output folder that gets all its files or none."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,9 @@ def new_folder(output: str | Path) -> Path:
     folder = Path(output).expanduser()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} already holds something. Give a new or empty folder as --output.")
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise UsageError(f"Could not write to {folder}: {nearest} is not a folder that you can write in.")
     return folder
 
 

@@ -50,7 +50,7 @@ def test_a_model_ties_with_itself_and_with_its_own_folder(data, tmp_path):
     assert {test["chrf"]["p"] for test in first["against"]["directions"].values()} == {1.0}
 
 
-def test_what_cannot_be_compared_or_written_is_refused(data, tmp_path):
+def test_what_cannot_be_compared_or_written_is_refused(data, tmp_path, monkeypatch):
     (tmp_path / "other.txt").write_text("Abaana.\n" * 12)
     with pytest.raises(UsageError, match="12 lines.*24 sentences.*--from and --to"):
         evaluate(data, against=tmp_path / "other.txt")
@@ -58,6 +58,11 @@ def test_what_cannot_be_compared_or_written_is_refused(data, tmp_path):
         evaluate(data, against=tmp_path / "missing.txt")
     with pytest.raises(UsageError, match="already holds"):
         evaluate(data, output=data)
+    with pytest.raises(UsageError, match="other.txt is not a folder"):
+        evaluate(data, output=tmp_path / "other.txt" / "out")
+    monkeypatch.setattr("salt_transformer.evaluation.comparison.MOST_SENTENCES", 20)
+    with pytest.raises(UsageError, match="at most 20 sentences"):
+        evaluate(data, against="bundled")
 
 
 def test_sunbirds_bleu_disregards_case_and_punctuation_but_not_the_apostrophe():

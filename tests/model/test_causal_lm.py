@@ -83,4 +83,6 @@ def test_the_stock_trainer_teaches_it_and_the_stock_pipeline_carries_on_a_prompt
     results = generate(["Where", "We planted beans"], do_sample=False, batch_size=2)
     assert [result[0]["generated_text"] for result in results] == texts
     assert generate.model.config.trained_heads == ["text-generation"]
-    assert generate.tokenizer.decode(generate.tokenizer.encode(texts[0]), skip_special_tokens=True) == texts[0]
+    ids = generate.tokenizer(texts, padding=True).input_ids  # on the left, now, which changes no other decoding
+    assert generate.tokenizer.decode(ids[1], skip_special_tokens=True) == texts[1]
+    assert generate.tokenizer.batch_decode(ids, True) == generate.tokenizer.decode(ids, True) == texts

@@ -9,8 +9,9 @@ from salt_transformer.model.segmentation import segment
 
 LITERALS = [
     *["7", "25,000", "25 000", "2.5", "1,250.75", "$40", "-5", "37.5°C", "80%", "5,000/=", "500mg", "14th", "½", "١٤"],
-    *["9:30", "12/03/2026", "2026-03-12", "10–15", "COVID-19", "H1N1", "#4"],
+    *["9:30", "12/03/2026", "2026-03-12", "10–15", "B12", "H1N1", "#4", ".5", "*165*3#", "UG2020XB"],
     *["0700 000111", "0700-000-111", "+256 700 000 111", "+256 (0)700 000111", "(041) 4000111"],
+    *["256 700 000111", "+33 1 23 45 67 89", "sunbird.ai", "who.int", "Example.ly/abc"],
     *[
         "https://example.org/a_b?c=1&d=%20#e",
         "http://example.org/wiki/Gulu_(city)",
@@ -34,6 +35,9 @@ def test_a_literal_is_found_whole_and_without_the_sentences_marks(frame):
     [
         ("In 2020 15 people came, e.g. at 9 a.m.", ["2020", "15", "9"]),
         ("A 14-year-old paid 5, 5 and 47, then 900.", ["14", "5", "5", "47", "900"]),
+        ("0700 000 111/0772 000 222", ["0700 000 111", "0772 000 222"]),
+        ("www.example.org—it is free; a@example.org,or call", ["www.example.org", "a@example.org"]),
+        ("Under-5 children with COVID-19 get it 3times, says Chapter1", ["5", "19", "3", "1"]),
         ("It ended.Then he/she came @ home", []),
     ],
 )
@@ -47,14 +51,21 @@ def test_neighbours_stay_apart(text, expected):
         ("b 14 a 47.", "b 14 a 25,000."),
         ("a 41 b 14.", "a 25,000 b 14."),
         ("a 14 b 14.", "a 14 b 25,000."),
-        ("a 47 47 b 14 9.", "a 25,000 b 14."),
+        ("a 47 47 b 14 48.", "a 25,000 b 14."),
+        ("a 47 b 2 c 14th COVID-19.", "a 25,000 b 2 c 14th COVID-19."),
         ("a b c d 14.", "a 25,000 b c d 14."),
         ("a 47 b c.", "a 25,000 b 14 c."),
-        ("a47b 14", "a 25,000 b 14"),
+        ("a47bcd 14", "a 25,000 bcd 14"),
     ],
 )
 def test_a_wrong_copy_is_mended(translation, expected):
     assert restore_literals(translation, *hide_literals("Pay 25,000 shillings by 14.")) == expected
+
+
+def test_a_name_with_a_number_is_seen_as_typed_and_put_back_whole():
+    hidden, found = hide_literals("Rain and COVID-19 came.")
+    assert hidden == "Rain and COVID-19 came."
+    assert restore_literals("a b c d.", hidden, found) == "a b c COVID-19 d."
 
 
 @given(st.lists(st.sampled_from([*LITERALS, "and", "the rain"]), min_size=1), st.text("ab 0147.,", max_size=30))

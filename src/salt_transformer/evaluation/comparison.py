@@ -1,14 +1,32 @@
 """Is one system better than another, or only luckier in its sentences?"""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
+from ..model.errors import UsageError
 from .scores import PairsByDirection, Translations, references_of
 
+logger = logging.getLogger(__name__)
+
 SAMPLES = 1000
+MOST_SENTENCES = 40_000  # the samples take 80 KB for each
+FEW_SENTENCES = 100
+
+
+def check_size(pairs: PairsByDirection) -> None:
+    if (total := sum(map(len, pairs.values()))) > MOST_SENTENCES:
+        raise UsageError(
+            f"--against compares at most {MOST_SENTENCES:,} sentences, and there are {total:,}. "
+            "Choose fewer with --split, --from and --to."
+        )
+    if few := [str(direction) for direction, rows in pairs.items() if len(rows) < FEW_SENTENCES]:
+        logger.warning(
+            "With under %d sentences, intervals and p-values mean little: %s.", FEW_SENTENCES, ", ".join(few)
+        )
 
 
 def compare(ours: Translations, theirs: Translations, pairs: PairsByDirection) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from ..drafts import new_folder
 from ..loading import check_translates, load_translator
 from ..model.errors import UsageError
 from ..model.translator import Translator
-from .comparison import compare
+from .comparison import check_size, compare
 from .outputs import holds_translations, read_translations, write_results
 from .scores import PairsByDirection, Translations, by_direction, score_translations, sunbird_bleu, translate_pairs
 
@@ -78,6 +78,7 @@ def evaluate(
 def _other_system(
     against: str | Path, pairs: PairsByDirection, device: str | None, options: dict[str, Any]
 ) -> Translations:
+    check_size(pairs)
     if against != "bundled" and holds_translations(path := Path(against).expanduser()):
         return read_translations(path, pairs)
     try:

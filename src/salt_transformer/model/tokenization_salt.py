@@ -131,14 +131,18 @@ class SaltTokenizer(TokenizersBackend):
                 ids[ids.index(tags[0])] = tags[row]
         return BatchEncoding(batch.data, tensor_type=return_tensors)
 
+    def decode(self, token_ids: Any, *args: Any, **kwargs: Any) -> Any:
+        """The text-generation pipeline decodes its new tokens alone, and appends them to the prompt. It needs the space
+        before the first of them, which decoding drops. No other caller pads on the left and passes it that `None`.
+        """
+        text = super().decode(token_ids, *args, **kwargs)
+        is_continuation = self.padding_side == "left" and kwargs.get("clean_up_tokenization_spaces", False) is None
+        if is_continuation and isinstance(text, str) and isinstance(token_ids, list) and token_ids:
+            return " " + text if self.convert_ids_to_tokens(max(token_ids[0], 0)).startswith("▁") else text
+        return text
+
     def _decode(self, token_ids: int | list[int], *args: Any, **kwargs: Any) -> str:
         if isinstance(token_ids, list):
             token_ids = [token for token in token_ids if token >= 0]  # labels are padded with -100
         with _BACKEND_LOCK:
-            text = super()._decode(token_ids, *args, **kwargs)
-        # The text-generation pipeline, known by these two settings, decodes the new tokens alone and appends them to
-        # the prompt. The space before the first of them, which decoding drops, would be lost from between two words.
-        if self.padding_side == "left" and kwargs.get("clean_up_tokenization_spaces", False) is None:
-            first = self.convert_ids_to_tokens(token_ids[:1] if isinstance(token_ids, list) else [token_ids])
-            return " " + text if first and first[0].startswith("▁") else text
-        return text
+            return super()._decode(token_ids, *args, **kwargs)

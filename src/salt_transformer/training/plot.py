@@ -15,6 +15,13 @@ def plot_run(record: dict[str, Any], metric: str, folder: Path) -> None:
     """Only where matplotlib is installed."""
     if find_spec("matplotlib") is None:
         return
+    try:
+        _draw(record, metric, folder / PLOT)
+    except Exception as error:  # a full disk or a broken matplotlib: the model is safe, and matters more
+        logger.warning("Could not draw %s: %s", folder / PLOT, error)
+
+
+def _draw(record: dict[str, Any], metric: str, path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure((8, 3), dpi=110, layout="constrained")
@@ -26,7 +33,4 @@ def plot_run(record: dict[str, Any], metric: str, folder: Path) -> None:
     for axes, title in ((loss, "Training loss"), (dev, _SCORES[metric])):
         axes.set(title=title, xlabel="Step", xlim=(0, record["steps"] * 1.05))
         axes.grid(alpha=0.3)
-    try:
-        figure.savefig(folder / PLOT)
-    except OSError as error:  # the model is safe, and matters more
-        logger.warning("Could not write %s: %s.", folder / PLOT, error.strerror)
+    figure.savefig(path)
