@@ -35,7 +35,8 @@ def draw(pool: Tensor, count: int, length: int) -> tuple[Tensor, Tensor]:
 
 def strips(pictures: Tensor) -> Tensor:
     """(batch, 8, width) -> (batch, width / 4, d_model). The model is not told where one digit ends."""
-    return project(pictures.unfold(2, 4, 4).transpose(1, 2).flatten(2)) / sizes["d_model"] ** 0.5
+    pixels = (pictures.unfold(2, 4, 4).transpose(1, 2).flatten(2) - 0.3) / 0.4  # to a mean of 0 and a spread of 1
+    return project(pixels) / sizes["d_model"] ** 0.5
 
 
 def spell(ids: Tensor) -> str:
