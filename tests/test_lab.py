@@ -37,7 +37,7 @@ def example(monkeypatch, capsys):
     def run(name, steps):
         """The figures of the last two lines: the model's, and the baseline's."""
         monkeypatch.setattr(sys, "argv", [name, "--steps", str(steps), "--split", "dev"])
-        names = runpy.run_path(ROOT / "examples" / f"{name}.py")
+        names = runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
         lines = capsys.readouterr().out.splitlines()[-2:]
         return *(float(re.search(r"\d+\.\d", line)[0]) for line in lines), names
 

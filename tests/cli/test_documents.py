@@ -1,10 +1,12 @@
 """What people paste, through the command line, on both engines."""
 
+import re
 import unicodedata
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sacrebleu import corpus_chrf
 
 from salt_transformer.loading import load_translator
 
@@ -49,6 +51,21 @@ def test_a_pair_that_was_not_trained_goes_through_english(lines):
     text = "- Lutino tye ka cito i gang kwan."
     english = lines(text, options=("--to", "eng"))
     assert lines(text, options=("--from", "ach", "--to", "lug")) == lines(*english) != lines(text)
+
+
+def test_figures_links_and_addresses_come_through(lines):
+    literals = ["25,000", "14", "0700 000111", "https://example.org/a?b=1", "help@example.org"]
+    [result] = lines("Pay {} shillings by {} March, or call {}. Read {}, or write to {}.".format(*literals))
+    assert [result.count(literal) for literal in literals] == [1] * 5
+    assert len(re.sub(r"\S*[\d@]\S*", "", result).split()) >= 5  # and the rest is still there
+
+
+def test_case_and_the_final_stop_hardly_matter(lines):
+    texts = ["Where is the clinic?", "The children are going to school.", "We need clean water.", "Farmers grow beans."]
+    clean = [line.lower().rstrip(".?") for line in lines(*texts)]
+    for typed in (str.lower, str.upper):
+        careless = lines(*(typed(text[:-1]) for text in texts))
+        assert corpus_chrf([line.lower().rstrip(".?") for line in careless], [clean]).score > 70
 
 
 def test_join_lines(lines):
