@@ -46,7 +46,7 @@ def test_the_written_files_give_sacrebleus_own_command_the_same_comparison(data,
 
 def test_a_model_ties_with_itself_and_with_its_own_folder(data, tmp_path):
     first = evaluate(data, against="bundled", output=tmp_path / "out")
-    assert evaluate(data, against=tmp_path / "out") == first
+    assert evaluate(data, against=tmp_path / "out")["against"] == first["against"] | {"system": str(tmp_path / "out")}
     assert {test["chrf"]["p"] for test in first["against"]["directions"].values()} == {1.0}
 
 

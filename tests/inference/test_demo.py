@@ -84,6 +84,12 @@ def test_a_translation_is_the_pipelines_and_swaps_back(page, translate):
     page.get_by_label("Each head").check()
     expect(picture).not_to_have_attribute("src", cross)
 
+    for label, option in {"Attention": "Encoder self-attention", "Layer": "3"}.items():  # the decoder has no third
+        drawn = picture.get_attribute("src")
+        page.get_by_role("combobox", name=label).click()
+        page.get_by_role("option", name=option).click()
+        expect(picture).not_to_have_attribute("src", drawn)
+
     page.get_by_role("button", name="Swap").click()
     expect(box(page, "Text")).to_have_value(luganda)
     expect(page.get_by_label("From", exact=True)).to_have_value("Luganda")

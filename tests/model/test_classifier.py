@@ -17,6 +17,7 @@ def load(make_model, tmp_path):
         model, report = AutoModelForSequenceClassification.from_pretrained(tmp_path / "translator", **options)
         assert set(report["missing_keys"]) == {"classifier.weight", "classifier.bias"}
         assert not report["unexpected_keys"]
+        assert not model.classifier.bias.any()  # loading leaves raw memory in what `_init_weights` passes over
         return translator, model
 
     return from_translator

@@ -28,7 +28,7 @@ def read_translations(path: Path, pairs: PairsByDirection) -> Translations:
     if len(lines) < wanted or any(lines[wanted:]):
         raise UsageError(
             f"{path} has {len(lines):,} lines, and there are {wanted:,} sentences to score, in "
-            f"{', '.join(map(str, pairs))}. Choose its direction with --from and --to. "
+            f"{', '.join(map(str, pairs))}. It needs a line for each, and --from and --to choose a direction. "
             "--output writes the sentences to give the other system."
         )
     return by_direction(lines, pairs)

@@ -69,9 +69,10 @@ def evaluate(
     ours = by_direction(lines := translate_pairs(translator, pairs, **options), pairs)
     scores = score_translations(lines, pairs) | {"sunbird_bleu": sunbird_bleu(ours, pairs)}
     if theirs is not None:
-        scores["against"] = compare(ours, theirs, pairs)
+        scores["against"] = {"system": str(against), **compare(ours, theirs, pairs)}
     if folder:
         write_results(folder, ours, pairs, scores)
+        logger.info("%s holds the translations and the scores.", folder)
     return scores
 
 

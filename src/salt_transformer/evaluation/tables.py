@@ -39,6 +39,7 @@ def describe_evaluation(scores: dict[str, Any]) -> str:
             ["Direction", "BLEU", "Other's", "p", "chrF", "Other's", "p"],
             [[name, *_test(test["bleu"]), *_test(test["chrf"])] for name, test in tests.items()],
         )
+        text += f"\nThe other is {against['system']}."
         text += f"\n± is half of a 95% interval, from {against['samples']:,} paired samples. * marks p < 0.05.\n"
     return text
 

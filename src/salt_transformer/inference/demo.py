@@ -21,6 +21,7 @@ from .extras import require
 from .pictures import draw_attention
 
 _MEAN = "Mean"
+_UNTRAINED = "This model was not trained to fill masks, so its guesses mean little. `pretrain` teaches that."
 
 
 def build_demo(model: str | Path = "bundled", device: str | None = None) -> Any:
@@ -44,7 +45,8 @@ def build_demo(model: str | Path = "bundled", device: str | None = None) -> Any:
             if translator.config.translates:
                 _translation_tab(gr, translator)
             if isinstance(translator, SaltTranslationPipeline):  # an export only translates
-                _text_tab(gr, "Fill a mask", "[MASK] is your name?", _fill, stock("fill-mask", SaltForMaskedLM))
+                advice = None if "fill-mask" in (translator.config.trained_heads or []) else _UNTRAINED
+                _text_tab(gr, "Fill a mask", "[MASK] is your name?", _fill, stock("fill-mask", SaltForMaskedLM), advice)
     return page
 
 
@@ -105,7 +107,7 @@ def _translation_tab(gr: Any, translator: Translator) -> None:
             target = gr.Dropdown(choices, value=second, label="To", filterable=False, min_width=130)
             swapper = gr.Button("⇄ Swap", scale=0, min_width=100)
         with gr.Row(equal_height=True):
-            text = gr.Textbox(label="Text", lines=3, min_width=280)
+            text = gr.Textbox(label="Text", placeholder="Type a sentence or a paragraph.", lines=3, min_width=280)
             result = gr.Textbox(label="Translation", lines=3, min_width=280, interactive=False, buttons=["copy"])
         join_lines = gr.Checkbox(label="Join lines that end in mid-sentence, as a PDF's do", container=False)
         button, note = gr.Button("Translate", variant="primary"), _note(gr)
@@ -126,19 +128,26 @@ def _attention_panel(gr: Any, translator: SaltTranslationPipeline, translated: A
             text = translator(text, tgt_lang=via)[0]["translation_text"]
             warnings.warn(f"The text goes through {language_name(via)}. The picture is from there on.", stacklevel=1)
         attention = map_attention(translator, text, target, kind)
-        return draw_attention(attention, None if layer == _MEAN else int(layer), heads)
+        return draw_attention(attention, None if layer == _MEAN else int(layer), heads, most_across=2)  # for a phone
 
-    layers = range(1, max(translator.config.encoder_layers, translator.config.decoder_layers) + 1)
+    def layers_of(kind: str) -> list[str]:
+        count = translator.config.encoder_layers if kind == "encoder" else translator.config.decoder_layers
+        return [_MEAN, *map(str, range(1, count + 1))]
+
+    note = _note(gr, "About the picture")
     picture = gr.Plot(label="Attention", format="png", show_label=False, elem_id="attention")
     with gr.Row(equal_height=True):
         kind = gr.Dropdown([(name, key) for key, name in KINDS.items()], label="Attention", filterable=False)
-        layer = gr.Dropdown([_MEAN, *map(str, layers)], label="Layer", filterable=False)
+        layer = gr.Dropdown(layers_of("cross"), label="Layer", filterable=False)
         heads = gr.Checkbox(label="Each head")
-    inputs, note = [*request, kind, layer, heads], _note(gr, "About the picture")
-    _answer(gr, [*translated, kind.input, layer.input, heads.input], draw, inputs, picture, note)
+    chosen = kind.input(lambda kind: gr.update(choices=layers_of(kind), value=_MEAN), kind, layer)
+    events = [*translated, chosen.then, layer.input, heads.input]
+    _answer(gr, events, draw, [*request, kind, layer, heads], picture, note)
 
 
-def _text_tab(gr: Any, name: str, example: str, work: Callable[[Any, str], str], stock: Any) -> None:
+def _text_tab(
+    gr: Any, name: str, example: str, work: Callable[[Any, str], str], stock: Any, advice: str | None = None
+) -> None:
     def answer(text: str) -> str:
         check_text(text or "")
         if len(stock.tokenizer.encode(text, verbose=False)) > (most := stock.tokenizer.model_max_length):
@@ -146,7 +155,7 @@ def _text_tab(gr: Any, name: str, example: str, work: Callable[[Any, str], str],
         return work(stock, text)
 
     with gr.Tab(name):
-        text = gr.Textbox(example, label="Sentence")
+        text = gr.Textbox(example, label="Sentence", info=advice)
         button = gr.Button(name, variant="primary")
         result = gr.Textbox(label="Result", lines=5, interactive=False)
         _answer(gr, [button.click, text.submit], answer, [text], result, _note(gr))

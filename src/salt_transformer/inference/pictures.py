@@ -19,7 +19,9 @@ LONGEST_LABEL = 28
 _AXES = {"cross": ("Source", "Translation"), "encoder": ("Looked at", "Looking"), "decoder": ("Looked at", "Looking")}
 
 
-def draw_attention(attention: AttentionMap, layer: int | None = None, heads: bool = False) -> "Figure":
+def draw_attention(
+    attention: AttentionMap, layer: int | None = None, heads: bool = False, most_across: int = 4
+) -> "Figure":
     """`layer` counts from 1, and the default is the mean of all. `heads` draws each head, in place of their mean."""
     layers = len(attention.weights)
     if layer is not None and not 1 <= layer <= layers:
@@ -29,7 +31,7 @@ def draw_attention(attention: AttentionMap, layer: int | None = None, heads: boo
     rows, columns = ([_shortened(word) for word in words] for words in (attention.rows, attention.columns))
     style = {"parse_math": False, "usetex": False, "family": _fonts_for("".join(rows + columns))}  # $5 or $6 is text
 
-    across = min(len(panels), 4)
+    across = min(len(panels), most_across)
     down = math.ceil(len(panels) / across)
     width = across * (CELL * len(columns) + 0.2) + LETTER * max(map(len, rows)) + 1.4
     height = down * (CELL * len(rows) + 0.3) + 0.75 * LETTER * max(map(len, columns)) + 0.9

@@ -45,6 +45,8 @@ class SaltPreTrainedModel(PreTrainedModel):
             init.zeros_(module.weight)
         elif isinstance(module, (nn.Linear, nn.Embedding)):
             init.normal_(module.weight, std=0.5 / module.weight.size(1) ** 0.5)
+            if getattr(module, "bias", None) is not None:  # only the classifier has one
+                init.zeros_(module.bias)
         else:
             super()._init_weights(module)
 
