@@ -10,32 +10,28 @@ from typing import Any
 
 import torch
 from datasets import DatasetDict
-from transformers import TrainerState, set_seed
 
 from ..data.corpus import Languages, Source, load_corpora
 from ..data.splits import corpus_hash, drop_overlap
 from ..data.table import as_table
 from ..hardware import choose_device
 from ..loading import load_model
-from ..model.configuration_salt import SaltConfig
 from ..model.errors import UsageError
-from ..model.modeling_salt import SaltPreTrainedModel
 from ..model.tokenization_salt import SaltTokenizer
 from . import hub, report
 from .base import Base
-from .card import describe_sources, terms_of, write_card
+from .card import describe_sources, terms_of
 from .checkpoints import writing_to
 from .defaults import choose_recipe
+from .ending import finish, keep_last_good, results_of
 from .folder import RunFolder, locked
 from .interrupts import stopping_politely
-from .new_languages import add_languages, grow_embedding
 from .objectives import Objective, Translation
-from .plot import plot_run
 from .processes import Processes
-from .recipe import Recipe, read_settings
+from .recipe import read_settings
 from .recipe_trainer import Diverged, RecipeTrainer
 from .schedule import Schedule
-from .vocabulary import sample_texts, train_tokenizer
+from .starting import starting_model, starting_tokenizer
 
 logger = logging.getLogger(__name__)
 
@@ -138,7 +134,7 @@ def _train(
         tokenizer = SaltTokenizer.from_pretrained(folder.checkpoints[state.global_step])
         logger.info("Resuming from step %d, after %.1f minutes.", state.global_step, schedule.earlier_seconds / 60)
     else:
-        tokenizer = processes.on_main(lambda: _new_tokenizer(objective, recipe, base))
+        tokenizer = processes.on_main(lambda: starting_tokenizer(objective, recipe, base))
     with writing_to(Path(gettempdir())):
         objective.prepare(tokenizer, recipe)
     facts["data"] |= objective.counts
@@ -146,7 +142,7 @@ def _train(
         facts["before"] = objective.score(base.model.to(processes.own(device)), base.tokenizer, processes)["directions"]
     processes.on_main(lambda: folder.begin(recipe, **facts))
 
-    model = _starting_model(objective, recipe, tokenizer, base)
+    model = starting_model(objective, recipe, tokenizer, base)
     model.config.terms = facts["terms"]
     trainer = RecipeTrainer(model, tokenizer, objective, schedule, folder.checkpoints, device)
     machine = {
@@ -161,7 +157,7 @@ def _train(
             with stopping_politely(schedule.stop):
                 trainer.train(resume_from_checkpoint=state and str(folder.checkpoints[state.global_step]))
         except Diverged:
-            kept = processes.on_main(lambda: _keep_last_good(folder, objective, tokenizer))
+            kept = processes.on_main(lambda: keep_last_good(folder, objective, tokenizer))
             raise UsageError(
                 f"The loss is no longer a number at step {trainer.state.global_step}. {kept} "
                 "Lower the recipe's learning rates, and train into a new folder."
@@ -169,78 +165,5 @@ def _train(
         if schedule.stopped:
             raise KeyboardInterrupt
         state = trainer.state
-    results = machine | _results(state, schedule)
-    folder.record = processes.on_main(lambda: _finish(folder, objective, tokenizer, results))
-
-
-def _new_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) -> SaltTokenizer:
-    if base:
-        return add_languages(base.tokenizer, objective.table)
-    return train_tokenizer(sample_texts(objective.table), list(objective.table), recipe.vocab_size)
-
-
-def _starting_model(
-    objective: Objective, recipe: Recipe, tokenizer: SaltTokenizer, base: Base | None
-) -> SaltPreTrainedModel:
-    set_seed(recipe.seed)
-    if base:
-        grow_embedding(base.model, base.tokenizer, tokenizer)
-        config = SaltConfig(**base.model.config.to_dict() | {"dropout": recipe.dropout, "use_cache": True})
-    else:
-        config = SaltConfig(
-            vocab_size=len(tokenizer),
-            d_model=recipe.d_model,
-            encoder_layers=recipe.encoder_layers,
-            decoder_layers=recipe.decoder_layers,
-            encoder_attention_heads=recipe.attention_heads,
-            decoder_attention_heads=recipe.attention_heads,
-            encoder_ffn_dim=recipe.ffn_dim,
-            decoder_ffn_dim=recipe.ffn_dim,
-            dropout=recipe.dropout,
-        )
-    objective.describe(config)
-    model = objective.model_class(config)
-    if base:
-        model.load_state_dict(base.model.state_dict())
-    model.generation_config.update(num_beams=4, max_length=recipe.max_tokens + 1)
-    return model
-
-
-def _results(state: TrainerState, schedule: Schedule) -> dict[str, Any]:
-    scorings = [{"step": entry["step"], **entry["dev"]} for entry in state.log_history if "dev" in entry]
-    return {
-        "steps": state.global_step,
-        "epochs": state.epoch,
-        "minutes": schedule.seconds() / 60,
-        "stopped_early": schedule.cool_down is not None,
-        "best": next(scores for scores in scorings if scores["step"] == state.best_global_step),
-        "history": [{name: value for name, value in scores.items() if name != "directions"} for scores in scorings],
-        "losses": {str(entry["step"]): round(entry["loss"], 3) for entry in state.log_history if "loss" in entry},
-    }
-
-
-def _finish(
-    folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer, results: dict[str, Any]
-) -> dict[str, Any]:
-    config = _save_model(folder, objective, tokenizer, results["best"]["step"])
-    with writing_to(folder.path):
-        write_card(folder.path, folder.record | results, config, tokenizer.languages)
-    folder.finish(**results)
-    plot_run(folder.record, objective.metric, folder.path)
-    report.ending(folder.record, config)
-    return folder.record
-
-
-def _keep_last_good(folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer) -> str:
-    if (state := folder.checkpoints.last_state()) is None:
-        return "No model had been saved yet."
-    _save_model(folder, objective, tokenizer, step := state.best_global_step or state.global_step)
-    return f"{folder.path} holds the last good model, of step {step}."
-
-
-def _save_model(folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer, step: int) -> SaltConfig:
-    if folder.checkpoints[step].is_dir():  # else the run was extended, and has not bettered the model that is here
-        with folder.replacing_model() as draft:
-            objective.model_class.from_pretrained(folder.checkpoints[step]).save_pretrained(draft)
-            tokenizer.save_pretrained(draft)
-    return SaltConfig.from_pretrained(folder.path)
+    results = machine | results_of(state, schedule)
+    folder.record = processes.on_main(lambda: finish(folder, objective, tokenizer, results))

@@ -1,0 +1,45 @@
+"""The tokenizer and the model that a run starts from."""
+
+from transformers import set_seed
+
+from ..model.configuration_salt import SaltConfig
+from ..model.modeling_salt import SaltPreTrainedModel
+from ..model.tokenization_salt import SaltTokenizer
+from .base import Base
+from .new_languages import add_languages, grow_embedding
+from .objectives import Objective
+from .recipe import Recipe
+from .vocabulary import sample_texts, train_tokenizer
+
+
+def starting_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) -> SaltTokenizer:
+    if base:
+        return add_languages(base.tokenizer, objective.table)
+    return train_tokenizer(sample_texts(objective.table), list(objective.table), recipe.vocab_size)
+
+
+def starting_model(
+    objective: Objective, recipe: Recipe, tokenizer: SaltTokenizer, base: Base | None
+) -> SaltPreTrainedModel:
+    set_seed(recipe.seed)
+    if base:
+        grow_embedding(base.model, base.tokenizer, tokenizer)
+        config = SaltConfig(**base.model.config.to_dict() | {"dropout": recipe.dropout, "use_cache": True})
+    else:
+        config = SaltConfig(
+            vocab_size=len(tokenizer),
+            d_model=recipe.d_model,
+            encoder_layers=recipe.encoder_layers,
+            decoder_layers=recipe.decoder_layers,
+            encoder_attention_heads=recipe.attention_heads,
+            decoder_attention_heads=recipe.attention_heads,
+            encoder_ffn_dim=recipe.ffn_dim,
+            decoder_ffn_dim=recipe.ffn_dim,
+            dropout=recipe.dropout,
+        )
+    objective.describe(config)
+    model = objective.model_class(config)
+    if base:
+        model.load_state_dict(base.model.state_dict())
+    model.generation_config.update(num_beams=4, max_length=recipe.max_tokens + 1)
+    return model
