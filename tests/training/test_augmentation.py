@@ -55,6 +55,15 @@ def test_a_varied_pair_is_still_a_translation(table, direction):
     assert sum(text[-1].isalpha() for text in sources) > 50
 
 
+def test_in_english_a_name_takes_no_article(table):
+    english = {"eng": [re.sub(r"\b(?=[a-z])", "the ", text) for text in table["qaa"]], "qab": table["qab"]}
+    direction, random = Direction("eng", "qab"), Random(0)
+    augmenter = Augmenter(english, [direction])
+    sources = " ".join(augmenter.vary(pair, pair, direction, random)[0] for pair in zip(*english.values(), strict=True))
+    assert len(re.findall("[A-Z]", sources)) > 300 and len(re.findall(r"the \d", sources)) > 50
+    assert not re.search("the [A-Z]", sources)
+
+
 def test_scripts_without_spaces_or_shared_names_get_figures_alone():
     table = {"zho": ["下雨了。", "我们种了豆子。"], "amh": ["ዝናብ ዘነበ።", "ባቄላ ተከልን።"]}
     direction, random = Direction("zho", "amh"), Random(0)

@@ -18,6 +18,7 @@ Span = tuple[int, int]
 JOINING, TYPING, SUBSTITUTING = 0.15, 0.25, 0.4
 # A figure in the place of one of these teaches where figures go, as in "3 goats" and "embuzi 3".
 NUMERAL = regex.compile(r"(?<![\w-])(?:two|three|four|five|six|seven|eight|nine|ten)(?![\w-])", regex.IGNORECASE)
+_ARTICLE = regex.compile(r"(?ri)(?<![\w-])(?:the|an?) ")  # matched backwards from a word
 _FINAL_STOP = regex.compile(r"\p{Sentence_Terminal}$")
 _CAPITALISED = regex.compile(r"\p{Lu}\p{Ll}{2,}")
 _FIGURES = {"#": 3, "##": 12, "###": 2, "####": 1.5, "#,000": 0.3, "##,###": 0.3, "#.#": 0.3, "##%": 0.3, "#:##": 0.3}
@@ -40,11 +41,14 @@ class Augmenter:
         }
         self.names: dict[Direction, list[str]] = {}  # that are spelt alike in both languages; none, if scripts differ
         self.parts: dict[Direction, list[str]] = {}
+        self.common: dict[Direction, list[str]] = {}
         for pair in self.lexicons:
             first, second = (self.words[language] for language in pair)
             shared = (word for word in first.counts if word in second.counts and _CAPITALISED.fullmatch(word))
             self.names[pair] = [word for word in shared if first.is_name(word)]
             self.parts[pair] = [word for word in first.spellings + second.spellings if word.isalpha()]
+            commonest = (word for words in (first, second) for word, _ in words.counts.most_common(200))
+            self.common[pair] = [word for word in commonest if word.isalpha()]
 
     def vary(self, pair: Pair, other: Pair, direction: Direction, random: Random) -> Pair:
         """`pair`, changed alike on both sides. It may be joined to `other`, a pair of the same direction."""
@@ -91,11 +95,10 @@ class Augmenter:
             source_end, target_end = (len(_FINAL_STOP.sub("", text)) for text in pair)
             spans = (source_end, source_end), (target_end, target_end)
             edits.append((spans, random.choice(_ASIDES).format(self._invent("word", direction, random))))
-        texts = list(pair)
-        for side in (0, 1):
-            for (start, end), new in sorted(((spans[side], new) for spans, new in edits), reverse=True):
-                texts[side] = texts[side][:start] + new + texts[side][end:]
-        return texts[0], texts[1]
+        source, target = (
+            _rewrite(pair[side], {spans[side]: new for spans, new in edits}, direction[side]) for side in (0, 1)
+        )
+        return source, target
 
     def _slots(self, pair: Pair, direction: Direction) -> list[_Slot]:
         """The surest links first, with no word in two."""
@@ -120,14 +123,26 @@ class Augmenter:
         return slots
 
     def _invent(self, kind: str, direction: Direction, random: Random) -> str:
-        """A figure, or a name of one or two words, each of them the start of one word and the end of another."""
-        if kind == "figure" or not self.names[direction] or (kind == "word" and random.random() < 0.45):
+        """A figure, or a name of one or two words, each of them made of pieces of two or three other words."""
+        if kind == "figure" or not self.names[direction] or (kind == "word" and random.random() < 0.35):
             return _figure(random)
         words = []
         for _ in range(random.choice((1, 1, 1, 2))):
-            start, end = (random.choice(random.choice((self.names, self.parts))[direction]) for _ in range(2))
-            words.append((start[: random.randint(2, 6)] + end[-random.randint(1, 6) :]).capitalize())
+            start, middle, end = (random.choice(random.choice((self.names, self.parts))[direction]) for _ in range(3))
+            if self.common[direction] and random.random() < 0.25:  # or "Theodore" would be read as "The" and the rest
+                start = random.choice(self.common[direction])
+            middle = middle[: random.choice((0, 0, 0, 2, 3, 4))]
+            words.append((start[: random.randint(2, 6)] + middle + end[-random.randint(1, 6) :]).capitalize())
         return " ".join(words)
+
+
+def _rewrite(text: str, edits: dict[Span, str], language: str) -> str:
+    for (start, end), new in sorted(edits.items(), reverse=True):
+        article = _ARTICLE.match(text, 0, start) if language == "eng" and new[0].isalpha() else None
+        if article and (article.start(), start - 1) not in edits:
+            start = article.start()  # a name takes none
+        text = text[:start] + new + text[end:]
+    return text
 
 
 def _unique_words(text: str) -> dict[str, regex.Match]:
