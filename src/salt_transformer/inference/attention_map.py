@@ -13,7 +13,7 @@ from ..model.errors import UsageError
 from ..model.pipeline_salt import SaltTranslationPipeline
 from ..model.segmentation import segment
 from ..model.tokenization_salt import SaltTokenizer
-from ..model.translator import Sentence
+from ..model.translator import Sentence, search_settings
 
 KINDS = {"cross": "Cross-attention", "encoder": "Encoder self-attention", "decoder": "Decoder self-attention"}
 LONGEST_TEXT = 5000  # characters
@@ -58,7 +58,7 @@ def map_attention(translator: SaltTranslationPipeline, text: str, tgt_lang: str,
     else:
         check_translates(model.config)
         translator.check_direction(None, tgt_lang)
-        [(_, [target])] = translator.decode([source])
+        [(_, [target])] = translator.decode([source], **search_settings(sentence.seen, source))
         translation = sentence.finish(" ".join(tokenizer.decode(target, skip_special_tokens=True).split()))
         output = model(source_ids, decoder_input_ids=source_ids.new_tensor([target[:-1]]), output_attentions=True)
         layers = output[f"{kind}_attentions"]

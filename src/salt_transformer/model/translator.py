@@ -29,6 +29,13 @@ def length_limit(source_tokens: Any) -> Any:
     return 3 * source_tokens + 10
 
 
+def search_settings(sentence: str, ids: list[int]) -> dict[str, int]:
+    """A small model is apt to write a number twice. So where there is one, no three tokens may come again, unless the
+    sentence repeats itself too."""
+    triples = set(zip(ids, ids[1:], ids[2:], strict=False))
+    return {"no_repeat_ngram_size": 3} if re.search("[0-9]", sentence) and len(triples) == len(ids) - 2 else {}
+
+
 class Translator:
     """Splits texts into sentences, has `decode` translate those, and puts them back."""
 
@@ -122,12 +129,18 @@ class Translator:
         tags = {target: self.tokenizer.tag_id(target) for target in {target for _, target in requests}}
         encoded = self.tokenizer.encode_plainly([sentence for sentence, _ in requests])
         sources = [[tags[target], *ids] for (_, target), ids in zip(requests, encoded, strict=True)]
+        searches: dict[tuple, list[int]] = {}
+        for index, ((sentence, _), source) in enumerate(zip(requests, sources, strict=True)):
+            searches.setdefault(tuple(search_settings(sentence, source).items()), []).append(index)
         translations: dict[Request, str] = {}
         with tqdm(total=len(sources), unit="sentence", disable=not progress, delay=2, leave=False) as bar:
-            for indices, outputs in self.decode(sources, **generation):
-                for index, text in zip(indices, self.tokenizer.decode(outputs, skip_special_tokens=True), strict=True):
-                    translations[requests[index]] = " ".join(text.split())
-                bar.update(len(indices))
+            for settings, group in searches.items():
+                for batch, outputs in self.decode([sources[index] for index in group], **dict(settings) | generation):
+                    for place, text in zip(
+                        batch, self.tokenizer.decode(outputs, skip_special_tokens=True), strict=True
+                    ):
+                        translations[requests[group[place]]] = " ".join(text.split())
+                    bar.update(len(batch))
         return translations
 
     def postprocess(self, outputs: dict[str, Any]) -> list[dict[str, str]]:
