@@ -1,6 +1,6 @@
-# The bundled model: SALT's ten English directions, on two CPU cores.
-#   salt-transformer train --data salt --recipe training/cpu.yaml --output run
-steps: 7500
+# The bundled model's first stage: SALT's ten English directions, on two CPU cores.
+#   salt-transformer train --data salt --recipe training/cpu.yaml --output first
+minutes: 75
 seed: 0
 directions: auto
 
@@ -12,12 +12,11 @@ decoder_layers: 2
 ffn_dim: 768
 dropout: 0.0
 
-batch_tokens: 5000
-augment_share: 0.25
+batch_tokens: 4000
+augment_share: 0.0
 label_smoothing: 0.1
-learning_rate: 0.007
+learning_rate: 0.004
 muon_learning_rate: 0.01
-weight_decay: 0.02
 warmup_steps: 100
 decay_share: 0.7
 

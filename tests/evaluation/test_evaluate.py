@@ -53,5 +53,5 @@ def test_what_cannot_be_scored_is_refused(data, options, message):
 
 def test_the_bundled_model_reaches_its_floor_on_salt(salt_folder):
     mean = evaluate(salt_folder, beams=1)["mean"]
-    assert mean["bleu"] >= 8
-    assert mean["chrf"] >= 33
+    assert mean["bleu"] >= 10
+    assert mean["chrf"] >= 35.5
