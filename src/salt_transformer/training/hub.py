@@ -8,13 +8,14 @@ from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from ..model.errors import UsageError
 from .card import CARD, renamed
 from .folder import MODEL_FILES, RECORD
+from .plot import PLOT
 
 logger = logging.getLogger(__name__)
 
 # By name, so that nothing else that a user keeps in the folder is published.
 _FILES = {
     *MODEL_FILES,
-    *("recipe.yaml", RECORD),
+    *("recipe.yaml", RECORD, PLOT),
     *(path.name for path in (Path(__file__).parents[1] / "model").glob("*.py")),
 }
 
