@@ -16,7 +16,8 @@ def bundle(run: Path) -> None:
     # The config still says float32, so that is how these load.
     weights = {name: tensor.half() for name, tensor in load_file(run / "model.safetensors").items()}
     # The wheel gets model_card.md in place of the run's own card.
-    shutil.copytree(run, PRETRAINED, ignore=shutil.ignore_patterns("*.py", "*.png", "README.md"), dirs_exist_ok=True)
+    left_out = shutil.ignore_patterns("*.py", "*.png", "README.md", "checkpoints")
+    shutil.copytree(run, PRETRAINED, ignore=left_out, dirs_exist_ok=True)
     save_file(weights, PRETRAINED / "model.safetensors", metadata={"format": "pt"})
 
     # The package is this model's code, so the folder holds no copy and points to none.

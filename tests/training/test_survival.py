@@ -1,5 +1,6 @@
 """Runs that are killed, stopped, starved of disk, extended or doubled."""
 
+import json
 import multiprocessing
 import os
 import random
@@ -119,6 +120,30 @@ def test_a_larger_budget_extends_a_finished_run(data, write_recipe, tmp_path, mo
     assert second["minutes"] > first["minutes"] and second["best"]["chrf"] > first["best"]["chrf"]
     with pytest.raises(UsageError, match="steps 100, not 20"):
         train(data, tmp_path / "run", recipe=write_recipe(steps=20))
+
+
+def test_extensions_from_before_the_decay_equal_one_longer_run(data, write_recipe, tmp_path, monkeypatch):
+    fields = {"decay_share": 0.25, "dropout": 0.1, "keep_before_decay": True}
+    train(data, tmp_path / "long", recipe=write_recipe(steps=30, **fields))
+    steps = []
+    monkeypatch.setattr(Schedule, "on_step_begin", lambda _, args, state, *rest, **kw: steps.append(state.global_step))
+    for budget in (12, 20, 30):
+        record = train(data, tmp_path / "extended", recipe=write_recipe(steps=budget, **fields))
+
+    assert steps == [*range(12), *range(9, 20), *range(15, 30)]
+    assert record["steps"] == record["best"]["step"] == 30
+    assert_same_weights(tmp_path / "extended", tmp_path / "long")
+    assert [path.name for path in (tmp_path / "extended/checkpoints").iterdir()] == ["before-decay"]
+
+
+def test_resuming_in_the_decay_leaves_the_kept_checkpoint_alone(data, write_recipe, tmp_path, monkeypatch):
+    recipe = write_recipe(steps=12, decay_share=0.5, keep_before_decay=True)
+    at_step(monkeypatch, 8, lambda **_: os.kill(os.getpid(), signal.SIGTERM))
+    with pytest.raises(KeyboardInterrupt):
+        train(data, tmp_path / "run", recipe=recipe)
+    train(data, tmp_path / "run", recipe=recipe)
+    kept = json.loads((tmp_path / "run/checkpoints/before-decay/trainer_state.json").read_text())
+    assert kept["global_step"] == 6
 
 
 def test_an_extension_that_does_no_better_keeps_the_model(data, write_recipe, tmp_path, monkeypatch):

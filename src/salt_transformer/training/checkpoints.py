@@ -50,6 +50,7 @@ class Checkpoints:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.draft = path / "unfinished"
+        self.before_decay = path / "before-decay"
 
     def __getitem__(self, step: int) -> Path:
         return self.path / f"checkpoint-{step}"
@@ -67,17 +68,25 @@ class Checkpoints:
         return None
 
     @contextmanager
-    def adding(self, step: int, best: int | None) -> Iterator[Path]:
+    def adding(self, step: int, best: int | None, before_decay: bool = False) -> Iterator[Path]:
         """Gives the folder to write. Once that is whole, it takes the place of all but the best and the one before."""
         with drafting(self.draft):
             (new := self.draft / self[step].name).mkdir()
             yield new
-            sync(new.iterdir())
-            shutil.rmtree(self[step], ignore_errors=True)
-            new.rename(self[step])
+            if before_decay:
+                _put(shutil.copytree(new, self.draft / self.before_decay.name), self.before_decay)
+            _put(new, self[step])
         for old in self.steps()[:-2]:
             if old != best:
                 shutil.rmtree(self[old], ignore_errors=True)
 
     def remove(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
+        """All but the one from before the decay."""
+        for path in [self.draft, *map(self.__getitem__, self.steps())] if self.before_decay.is_dir() else [self.path]:
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def _put(draft: Path, place: Path) -> None:
+    sync(draft.iterdir())
+    shutil.rmtree(place, ignore_errors=True)
+    draft.rename(place)

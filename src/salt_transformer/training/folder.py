@@ -85,11 +85,15 @@ class RunFolder:
             raise UsageError(f"Could not write to {self.path}: {error.strerror}. Give another --output.") from error
 
     def reopen(self, state: TrainerState) -> None:
-        """Make a checkpoint of the finished model, so that the run can go further."""
+        """Make a checkpoint to go further from: the one from before the decay, or else the model, at `state`."""
         self.checkpoints.remove()
+        files = [self.path / name for name in MODEL_FILES]
+        if (kept := self.checkpoints.before_decay / STATE).is_file():
+            files, state = list(kept.parent.iterdir()), TrainerState.load_from_json(str(kept))
+            state.best_metric = state.best_global_step = None  # those weights are gone
         with self.checkpoints.adding(state.global_step, None) as checkpoint:
-            for name in MODEL_FILES:
-                shutil.copyfile(self.path / name, checkpoint / name)
+            for file in files:
+                shutil.copyfile(file, checkpoint / file.name)
             state.save_to_json(str(checkpoint / STATE))
 
     @contextmanager

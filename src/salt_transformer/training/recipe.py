@@ -50,6 +50,7 @@ class Recipe(BaseModel):
     weight_decay: Share = 0.0
     warmup_steps: Annotated[int, Field(ge=0)] = 50
     decay_share: Annotated[float, Field(gt=0, le=1)] = 0.7
+    keep_before_decay: bool = False
     precision: Literal["auto", "float32"] = "auto"
 
     dev_pairs: Count = 600

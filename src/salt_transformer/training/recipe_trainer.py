@@ -119,7 +119,8 @@ class RecipeTrainer(SaltTrainer):
     def _save_checkpoint(self, *args: Any, **kwargs: Any) -> None:
         self._check_weights()
         step, best = self.state.global_step, self.state.best_global_step
-        with self.checkpoints.adding(step, best) if self.schedule.processes.is_main else nullcontext():
+        adding = self.checkpoints.adding(step, best, before_decay=step == self.schedule.keep_step)
+        with adding if self.schedule.processes.is_main else nullcontext():
             self.accelerator.wait_for_everyone()  # no process touches the draft before it is made, or after it moves
             super()._save_checkpoint(*args, **kwargs)
             self.accelerator.wait_for_everyone()

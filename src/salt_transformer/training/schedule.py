@@ -53,6 +53,8 @@ class Schedule(TrainerCallback, ExportableState):
 
         self.stop = threading.Event()  # asks the run to save and stop
         self.stopped = False
+        self.holding = True  # the learning rate has yet to decay
+        self.keep_step: int | None = None  # whose checkpoint outlasts the run
         self.last_saved = self.last_step_ended = self.read_clock()
 
     def state(self) -> dict[str, Any]:
@@ -69,6 +71,7 @@ class Schedule(TrainerCallback, ExportableState):
         if budget < self.recipe.budget:
             self.ended, self.cool_down, self.scorings_since_best = False, None, 0
             self.scored_at["progress"] *= budget / self.recipe.budget
+        self.holding = self._holds_after(state.global_step)
 
     def state_after(self, record: dict[str, Any]) -> TrainerState:
         """Where the finished run of `record` left off."""
@@ -109,6 +112,10 @@ class Schedule(TrainerCallback, ExportableState):
         reserve = min(10 + self.scoring_seconds, budget / 5)  # for starting Python, the last scoring, and saving
         return min(1.0, self.now / (budget - reserve))
 
+    def _holds_after(self, step: int) -> bool:
+        """Whether the rate is sure to stay up for two more steps. The first one's is saved with the optimizer."""
+        return not self.cool_down and 1 - self.progress(step + 1) >= self.recipe.decay_share
+
     def rate(self, step: int) -> float:
         """The share of the full learning rate for the step after `step`."""
         rate = min(1.0, (1 - self.progress(step)) / self.recipe.decay_share)
@@ -131,6 +138,10 @@ class Schedule(TrainerCallback, ExportableState):
             control.should_log = control.should_evaluate = control.should_save = True
         if self.stopped or self.last_step_ended - self.last_saved >= self.recipe.checkpoint_minutes * 60:
             control.should_save = True
+        if self.holding and not self._holds_after(step):
+            self.holding = False
+            if self.recipe.keep_before_decay:
+                self.keep_step, control.should_save = step, True
 
     def on_evaluate(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
         step = state.global_step
