@@ -38,7 +38,7 @@ DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "float32": torch.float3
 
 def our_trainer(data: Data, folder: Path, device: torch.device, precision: str) -> RecipeTrainer:
     objective = Translation(data.train, data.dev_table, "auto")
-    settings = {**SIZE, "dropout": 0.0, "augment_share": 0.0}  # the same pairs as stock's
+    settings = {**SIZE, "dropout": 0.0, "token_dropout": 0.0, "augment_share": 0.0}  # the same pairs as stock's
     settings["precision"] = "float32" if precision == "float32" else "auto"
     recipe = choose_recipe(settings, objective, device)
     objective.prepare(data.tokenizer, recipe)

@@ -60,6 +60,15 @@ def test_the_default_fits_the_budget_the_device_and_the_corpus():
     assert choose(rows=100).vocab_size < choose().vocab_size
 
 
+def test_only_a_run_that_repeats_its_corpus_is_regularised():
+    once, often, small = choose(steps=1000), choose(steps=30_000), choose(rows=300, steps=1000)
+    assert (once.token_dropout, once.weight_decay) == (0, 0)
+    assert often.token_dropout == small.token_dropout > 0
+    assert 0 < often.weight_decay < small.weight_decay
+    halved = choose(steps=30_000, muon_learning_rate=often.muon_learning_rate / 2)
+    assert halved.weight_decay == pytest.approx(2 * often.weight_decay, abs=0.002)  # the same shrinking in each step
+
+
 def test_the_default_never_overrides_the_user():
     recipe = choose(rows=100, steps=5, dropout=0.0, d_model=20)
     assert (recipe.minutes, recipe.steps, recipe.dropout, recipe.d_model) == (None, 5, 0.0, 20)

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file
 from transformers import pipeline
 
-from salt_transformer import evaluate, hardware, load_corpus, train
+from salt_transformer import SaltModel, SaltTokenizer, evaluate, hardware, load_corpus, train
 from salt_transformer.model.errors import UsageError
 from salt_transformer.training import schedule, trainer
 from salt_transformer.training.folder import RunFolder
@@ -39,6 +39,23 @@ def test_reversing_is_learnt(write_jsonl, write_recipe, reversed_rows, tmp_path)
     results = pipeline("translation", model=str(tmp_path / "run"))([row["qaa"] for row in unseen], tgt_lang="qab")
     right = sum(result["translation_text"] == row["qab"] for result, row in zip(results, unseen, strict=True))
     assert right >= 0.99 * len(unseen)
+
+
+@pytest.mark.parametrize("share", [0, 0.3])
+def test_token_dropout_hides_its_share_of_the_decoders_input(data, write_recipe, tmp_path, monkeypatch, share):
+    calls, forward = [], SaltModel.forward
+
+    def watched(self, **inputs):
+        if self.training:
+            calls.append(inputs)
+        return forward(self, **inputs)
+
+    monkeypatch.setattr(SaltModel, "forward", watched)
+    train(data, tmp_path / "run", recipe=write_recipe(steps=20, token_dropout=share), device="cpu")
+    mask = SaltTokenizer.from_pretrained(tmp_path / "run").mask_token_id
+    assert not any((call["input_ids"] == mask).any() or mask in call["decoder_input_ids"][:, 0] for call in calls)
+    shown = torch.cat([call["decoder_input_ids"][:, 1:].flatten() for call in calls])
+    assert (shown == mask).float().mean().item() == pytest.approx(share, abs=0.03)
 
 
 def test_the_output_is_a_model_folder_that_can_be_made_again(data, write_recipe, tmp_path):

@@ -24,6 +24,11 @@ _FIELDS = ("d_model", "ffn_dim", "encoder_layers", "decoder_layers")
 _SIZE_BY_EFFORT = {15: (128, 512, 3, 2), 45: (192, 512, 3, 2), 180: (256, 768, 3, 2), math.inf: (256, 1024, 4, 3)}
 _VOCABULARY_BY_CHARACTERS = {500_000: 1000, 2_500_000: 2000, math.inf: 4000}
 _DROPOUT_BY_EPOCHS = {5: 0.0, 15: 0.1, 40: 0.2, math.inf: 0.3}
+REPEATED_EPOCHS = 3  # from about here on, a model starts to recite its targets
+TOKEN_DROPOUT = 0.2
+MEMORY_EPOCHS = 0.45  # weight decay shrinks a weight by a factor of e in this many epochs,
+MOST_WEIGHT_DECAY = 0.5  # unless that takes more than this
+CHARACTERS_A_BATCH_TOKEN = 1.5  # of target text. About half of a batch is source.
 _RATES = ("learning_rate", "muon_learning_rate")
 _RATES_BY_WIDTH = {129: (0.01, 0.02), 193: (0.007, 0.014), math.inf: (0.004, 0.01)}  # for a run of few epochs
 _FINE_TUNING = {"learning_rate": 0.001, "muon_learning_rate": 0.003, "warmup_steps": 20}
@@ -61,7 +66,16 @@ def choose_recipe(
         chosen |= _FINE_TUNING if set(objective.table) <= set(base_languages) else _NEW_LANGUAGE
     elif objective.command == "train" and epochs < 5:
         chosen |= zip(_RATES, _look_up(_RATES_BY_WIDTH, (chosen | settings)["d_model"]), strict=True)
+    if objective.command == "train" and not base_languages and epochs >= REPEATED_EPOCHS:
+        chosen["token_dropout"] = TOKEN_DROPOUT
+        chosen["weight_decay"] = _weight_decay(validate(chosen | settings, "the recipe"), epoch)
     return validate(chosen | settings, "the recipe")
+
+
+def _weight_decay(recipe: Recipe, epoch_characters: int) -> float:
+    """Each step shrinks the weights by rate times decay, so an epoch of more steps needs less of it."""
+    steps = MEMORY_EPOCHS * epoch_characters / (CHARACTERS_A_BATCH_TOKEN * recipe.batch_tokens)
+    return round(min(MOST_WEIGHT_DECAY, 1 / (recipe.muon_learning_rate * steps)), 3)
 
 
 def _speed(device: torch.device, precision: str) -> float:

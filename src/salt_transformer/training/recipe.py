@@ -39,6 +39,7 @@ class Recipe(BaseModel):
     decoder_layers: Count = 2
     ffn_dim: Count = 768
     dropout: Share = 0.0
+    token_dropout: Share = 0.0
 
     batch_tokens: Count = 3000
     label_smoothing: Share = 0.1

@@ -1,0 +1,89 @@
+"""What each technique is worth: short runs of equal time, each with one change. It takes about 50 minutes.
+
+    python benchmarks/techniques.py --data SALT --output DIR
+
+The runs see only 2,000 of SALT's rows, so that they pass over them as often as a long run passes over all. Each has one
+core, and two go at a time. A run that DIR already has a score for is not repeated.
+"""
+
+import argparse
+import json
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+import yaml
+from common import print_machine, print_table
+
+from salt_transformer import evaluate, export, load_corpus, train
+
+ROWS = 2000
+BASE = {
+    "minutes": 8,
+    "vocab_size": 2000,
+    "d_model": 128,
+    "ffn_dim": 384,
+    "encoder_layers": 3,
+    "decoder_layers": 2,
+    "dropout": 0.0,
+    "token_dropout": 0.2,
+    "weight_decay": 0.5,
+    "augment_share": 0.25,
+    "batch_tokens": 3000,
+    "learning_rate": 0.007,
+    "muon_learning_rate": 0.014,
+    "dev_pairs": 300,
+}
+CHANGES: dict[str, dict[str, Any]] = {
+    "longer": {"minutes": 24, "vocab_size": 4000},
+    "longer-all-directions": {"minutes": 24, "vocab_size": 4000, "directions": "all"},
+    "base": {},
+    "another-seed": {"seed": 1},
+    "no-weight-decay": {"weight_decay": 0.0},
+    "no-token-dropout": {"token_dropout": 0.0},
+    "larger-vocabulary": {"vocab_size": 4000},
+    "masked-lm-beside": {"masked_lm_share": 0.2},
+}
+
+
+def write_sample(salt: str, folder: Path) -> None:
+    if not (folder / "dev.jsonl").exists():
+        corpus = load_corpus(salt)
+        corpus["train"].shuffle(seed=0).select(range(ROWS)).to_json(folder / "train.jsonl")
+        corpus["dev"].to_json(folder / "dev.jsonl")
+
+
+def trial(folder: Path, name: str, changes: dict[str, Any]) -> dict[str, float]:
+    """Means over the ten directions with English, on all of dev, with the int8 engine and 4 beams."""
+    if not (result := folder / f"{name}.json").exists():
+        torch.set_num_threads(1)
+        (recipe := folder / f"{name}.yaml").write_text(yaml.safe_dump(BASE | changes))
+        record = train(folder / "data", folder / name, recipe=recipe, device="cpu")
+        engine = export(folder / f"{name}-int8", model=folder / name, quantization="int8")
+        scores = evaluate(folder / "data", model=engine)["directions"]
+        english = [score for direction, score in scores.items() if "eng" in direction]
+        means = {metric: fmean(score[metric] for score in english) for metric in ("bleu", "chrf")}
+        result.write_text(json.dumps({"steps": record["steps"], "epochs": record["epochs"], **means}))
+    return json.loads(result.read_text())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", required=True)
+    parser.add_argument("--output", type=Path, required=True)
+    options = parser.parse_args()
+    write_sample(options.data, options.output / "data")
+    torch.set_num_threads(1)
+    print_machine(torch.device("cpu"), "ctranslate2")
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        trials = {name: pool.submit(trial, options.output, name, changes) for name, changes in CHANGES.items()}
+    results = {name: future.result() for name, future in trials.items()}
+    rows = [[name, r["steps"], *(f"{r[key]:.1f}" for key in ("epochs", "bleu", "chrf"))] for name, r in results.items()]
+    print_table(["Run", "Steps", "Epochs", "BLEU", "chrF"], rows)
+
+
+if __name__ == "__main__":
+    main()
