@@ -19,6 +19,7 @@ import yaml
 from common import print_machine, print_table
 
 from salt_transformer import evaluate, export, load_corpus, train
+from salt_transformer.training import schedule
 
 ROWS = 2000
 BASE = {
@@ -60,6 +61,7 @@ def trial(folder: Path, name: str, changes: dict[str, Any]) -> dict[str, float]:
     """Means over the ten directions with English, on all of dev, with the int8 engine and 4 beams."""
     if not (result := folder / f"{name}.json").exists():
         torch.set_num_threads(1)
+        schedule.SCORING_STEPS = schedule.NEVER  # so the last weights are kept, and not some that a small sample liked
         (recipe := folder / f"{name}.yaml").write_text(yaml.safe_dump(BASE | changes))
         record = train(folder / "data", folder / name, recipe=recipe, device="cpu")
         engine = export(folder / f"{name}-int8", model=folder / name, quantization="int8")
