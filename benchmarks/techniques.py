@@ -1,4 +1,4 @@
-"""What each technique is worth: short runs of equal time, each with one change. It takes about 50 minutes.
+"""What each technique is worth: short runs of equal time, each with one change. It takes about 80 minutes.
 
     python benchmarks/techniques.py --data SALT --output DIR
 
@@ -38,9 +38,12 @@ BASE = {
     "muon_learning_rate": 0.014,
     "dev_pairs": 300,
 }
+LONGER = {"minutes": 24, "vocab_size": 4000}  # regularisers pay only after several epochs
 CHANGES: dict[str, dict[str, Any]] = {
-    "longer": {"minutes": 24, "vocab_size": 4000},
-    "longer-all-directions": {"minutes": 24, "vocab_size": 4000, "directions": "all"},
+    "longer": LONGER,
+    "longer-no-token-dropout": LONGER | {"token_dropout": 0.0},
+    "longer-dropout-only": LONGER | {"token_dropout": 0.0, "weight_decay": 0.0, "dropout": 0.1},
+    "longer-all-directions": LONGER | {"directions": "all"},
     "base": {},
     "another-seed": {"seed": 1},
     "no-weight-decay": {"weight_decay": 0.0},

@@ -30,6 +30,8 @@ TINY_RECIPE = {
     "decoder_layers": 1,
     "ffn_dim": 64,
     "batch_tokens": 400,
+    "token_dropout": 0.0,  # a model this small learns too little with the fitted regularisers
+    "weight_decay": 0.0,
     "warmup_steps": 2,
     "dev_pairs": 8,
     "precision": "float32",

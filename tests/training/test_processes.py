@@ -89,8 +89,7 @@ def record(folder):
     [("train", "torchrun", {"masked_lm_share": 0.3}), ("pretrain", "accelerate", {})],
 )
 def test_two_processes_equal_one(launch, write_recipe, tmp_path, command, launcher, fields):
-    fields = fields | {"dropout": 0, "token_dropout": 0}
-    recipe = write_recipe(steps=STEPS, dev_pairs=7, batch_tokens=BATCH_TOKENS[command], **fields)
+    recipe = write_recipe(steps=STEPS, dropout=0, dev_pairs=7, batch_tokens=BATCH_TOKENS[command], **fields)
     result = launch(command, recipe, "two", launcher)
     one = getattr(salt_transformer, command)(launch.data, tmp_path / "one", recipe=recipe, device="cpu")
 

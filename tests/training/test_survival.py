@@ -38,7 +38,7 @@ def at_step(monkeypatch, step, action):
 
 def test_ten_kills_change_no_weight(data, write_recipe, tmp_path):
     """Each run is a process of its own, killed a random moment after a random step; the fifth, inside a save."""
-    recipe = write_recipe(steps=60, dropout=0.1, checkpoint_minutes=1e-9)
+    recipe = write_recipe(steps=60, dropout=0.1, token_dropout=0.2, weight_decay=0.5, checkpoint_minutes=1e-9)
     context, generator = multiprocessing.get_context("forkserver"), random.Random(0)
     context.set_forkserver_preload(["salt_transformer.training.commands"])
     script = """

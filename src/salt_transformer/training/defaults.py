@@ -22,7 +22,7 @@ STEPS_A_MINUTE, CHARACTERS_A_MINUTE = 150, 800_000
 
 _FIELDS = ("d_model", "ffn_dim", "encoder_layers", "decoder_layers")
 _SIZE_BY_EFFORT = {15: (128, 512, 3, 2), 45: (192, 512, 3, 2), 180: (256, 768, 3, 2), math.inf: (256, 1024, 4, 3)}
-_VOCABULARY_BY_CHARACTERS = {500_000: 1000, 2_500_000: 2000, math.inf: 4000}
+_VOCABULARY_BY_CHARACTERS = {100_000: 1000, 500_000: 2000, math.inf: 4000}
 _DROPOUT_BY_EPOCHS = {5: 0.0, 15: 0.1, 40: 0.2, math.inf: 0.3}
 REPEATED_EPOCHS = 3  # from about here on, a model starts to recite its targets
 TOKEN_DROPOUT = 0.2
