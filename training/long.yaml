@@ -1,7 +1,7 @@
-# All 30 directions of SALT and the masked-LM head, for many hours on two CPU cores. Its score is not yet measured.
+# All 30 directions of SALT and the masked-LM head, for hours on two CPU cores. Its score is not yet measured.
 #   salt-transformer train --data salt --recipe training/long.yaml --output run
 # To go further, raise `steps` and repeat the command.
-steps: 40000
+steps: 20000
 seed: 0
 directions: all
 
@@ -12,7 +12,7 @@ encoder_layers: 3
 decoder_layers: 2
 ffn_dim: 768
 dropout: 0.0
-token_dropout: 0.15
+token_dropout: 0.2
 
 batch_tokens: 5000
 augment_share: 0.4
