@@ -45,7 +45,7 @@ def translations(first: Words, second: Words) -> dict[str, dict[str, float]]:
     if not rows:
         return {}
     in_first, in_second = (np.bincount([word for row in side for word in row]) for side in zip(*rows, strict=True))
-    codes = np.fromiter((x * len(in_second) + y for a, b in rows for x in a for y in b), np.int64)
+    codes = np.concatenate([np.add.outer(np.multiply(a, len(in_second)), b).ravel() for a, b in rows])
     codes, shared = np.unique(codes, return_counts=True)
     x, y = np.divmod(codes, len(in_second))
     dice = 2 * shared / (in_first[x] + in_second[y])
