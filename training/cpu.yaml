@@ -11,12 +11,14 @@ encoder_layers: 3
 decoder_layers: 2
 ffn_dim: 768
 dropout: 0.0
+token_dropout: 0.0
 
 batch_tokens: 4000
 augment_share: 0.0
 label_smoothing: 0.1
 learning_rate: 0.004
 muon_learning_rate: 0.01
+weight_decay: 0.0
 warmup_steps: 100
 decay_share: 0.7
 
