@@ -84,7 +84,7 @@ class MaskedTextDataset(_Masked):
         seed: int,
     ) -> None:
         super().__init__(masker, seed)
-        self.columns = [TokenRows(tokenizer, column) for column in table.values()]
+        self.columns = [TokenRows.of(tokenizer, column) for column in table.values()]
         usable = [(column.lengths > 1) & (column.lengths <= max_tokens) for column in self.columns]
         self.sentences = sum(int(rows.sum()) for rows in usable)
         self.too_long = sum(int((column.lengths > max_tokens).sum()) for column in self.columns)

@@ -53,7 +53,7 @@ class Objective:
         """The work of one epoch, in characters of target text that cost as much."""
         raise NotImplementedError
 
-    def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe) -> None:
+    def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None:
         raise NotImplementedError
 
     def describe(self, config: SaltConfig) -> None:
@@ -78,12 +78,12 @@ class Translation(Objective):
     def epoch_characters(self) -> int:
         return target_characters(self.table, self.directions)
 
-    def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe) -> None:
+    def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None:
         self.examples = self.pairs = pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens)
         if not len(pairs):
             raise UsageError(f"Every pair is longer than {recipe.max_tokens} tokens. Put one sentence in each row.")
         if recipe.augment_share:
-            self.examples = VariedPairs(pairs, self.table, tokenizer, recipe)
+            self.examples = VariedPairs(pairs, self.table, tokenizer, recipe, workers)
         if recipe.masked_lm_share:
             masker = Masker(tokenizer, recipe.mask_rate)
             self.examples = PairsWithMasking(self.examples, masker, recipe.masked_lm_share, recipe.seed)
@@ -143,7 +143,7 @@ class MaskedLM(Objective):
         paired = target_characters(self.table, self.directions)
         return max(1, (alone + paired) // 3)  # no decoder runs, and few tokens reach the output layer
 
-    def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe) -> None:
+    def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None:
         masker = Masker(tokenizer, recipe.mask_rate)
         self.examples = examples = MaskedTextDataset(
             self.table, self.directions, tokenizer, masker, recipe.max_tokens, recipe.seed
@@ -152,7 +152,7 @@ class MaskedLM(Objective):
             raise UsageError(f"Every sentence is longer than {recipe.max_tokens} tokens. Put one in each line.")
 
         share = max(1, recipe.dev_pairs * DEV_SENTENCES_A_PAIR // len(self.dev))
-        sentences = TokenRows(tokenizer, [text for sample in _sample(self.dev, share) for text in sample])
+        sentences = TokenRows.of(tokenizer, [text for sample in _sample(self.dev, share) for text in sample])
         masker, random = Masker(tokenizer, DEV_MASK_RATE), np.random.default_rng(0)
         self.questions = []  # a sentence, where it is hidden, and which of those places count
         for ids in (ids for ids in sentences if 1 < len(ids) <= recipe.max_tokens):

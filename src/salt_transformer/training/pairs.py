@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -12,6 +12,8 @@ import torch
 from ..data.directions import Direction
 from ..data.table import CHUNK, Table, memory_map
 from ..model.tokenization_salt import SaltTokenizer
+
+Encoded = tuple[bytes, list[int]]  # the token ids of some cells, end to end, and how many each cell has
 
 
 class PairDataset(torch.utils.data.Dataset):
@@ -28,7 +30,7 @@ class PairDataset(torch.utils.data.Dataset):
     ) -> None:
         self.directions = list(directions)
         self.tags = [tokenizer.tag_id(direction.target) for direction in directions]
-        self.sentences = {language: TokenRows(tokenizer, column) for language, column in table.items()}
+        self.sentences = {language: TokenRows.of(tokenizer, column) for language, column in table.items()}
         sizes = {language: column.lengths for language, column in self.sentences.items()}
 
         pairs, lengths = [], []
@@ -57,19 +59,27 @@ class PairDataset(torch.utils.data.Dataset):
         }
 
 
+def encode(tokenizer: SaltTokenizer, cells: list[str]) -> Encoded:
+    rows = tokenizer.encode_plainly(cells)
+    return np.fromiter(chain.from_iterable(rows), np.int32).tobytes(), list(map(len, rows))
+
+
 class TokenRows(Sequence[np.ndarray]):
     """The token ids of each cell of a column, end to end in one memory-mapped array."""
 
-    def __init__(self, tokenizer: SaltTokenizer, column: Iterable[str]) -> None:
-        cells, lengths = iter(column), array("i")
+    def __init__(self, chunks: Iterable[Encoded]) -> None:
+        lengths = array("i")
         with TemporaryFile() as file:
-            while chunk := list(islice(cells, CHUNK)):
-                rows = tokenizer.encode_plainly(chunk)
-                lengths.extend(map(len, rows))
-                file.write(np.fromiter(chain.from_iterable(rows), np.int32).tobytes())
+            for ids, sizes in chunks:
+                lengths.extend(sizes)
+                file.write(ids)
             self.ids = np.frombuffer(memory_map(file), np.int32)
         self.lengths = np.array(lengths, np.int32)
         self.starts = self.lengths.cumsum() - self.lengths
+
+    @classmethod
+    def of(cls, tokenizer: SaltTokenizer, column: Sequence[str]) -> "TokenRows":
+        return cls(encode(tokenizer, list(column[start : start + CHUNK])) for start in range(0, len(column), CHUNK))
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -17,6 +17,7 @@ from .objectives import Objective, Translation
 from .progress import Progress
 from .schedule import NEVER, Schedule
 from .trainer import SaltTrainer
+from .workers import worker_count
 
 
 class Diverged(Exception):
@@ -58,6 +59,7 @@ class RecipeTrainer(SaltTrainer):
             greater_is_better=True,
             use_cache=True,  # Trainer copies this into the saved config
             remove_unused_columns=False,
+            dataloader_num_workers=worker_count(device),
             ddp_find_unused_parameters=False,
             disable_tqdm=True,
             report_to=[],

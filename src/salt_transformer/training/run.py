@@ -32,6 +32,7 @@ from .recipe import read_settings
 from .recipe_trainer import Diverged, RecipeTrainer
 from .schedule import Schedule
 from .starting import starting_model, starting_tokenizer
+from .workers import worker_count
 
 logger = logging.getLogger(__name__)
 
@@ -136,7 +137,7 @@ def _train(
     else:
         tokenizer = processes.on_main(lambda: starting_tokenizer(objective, recipe, base))
     with writing_to(Path(gettempdir())):
-        objective.prepare(tokenizer, recipe)
+        objective.prepare(tokenizer, recipe, worker_count(device))
     facts["data"] |= objective.counts
     if base and base.translates and isinstance(objective, Translation) and not state:
         facts["before"] = objective.score(base.model.to(processes.own(device)), base.tokenizer, processes)["directions"]

@@ -11,6 +11,7 @@ from transformers import DataCollatorForSeq2Seq, Seq2SeqTrainer
 from ..hardware import has_native_bf16, keep_few_kernels, keep_freed_memory
 from .batching import ShareOfBatch, TokenBatchSampler
 from .optimizer import MuonWithAdamW
+from .workers import with_workers
 
 
 class SaltTrainer(Seq2SeqTrainer):
@@ -44,9 +45,9 @@ class SaltTrainer(Seq2SeqTrainer):
             dataset,
             batch_sampler=TokenBatchSampler(lengths, self.batch_tokens, self.args.seed),
             collate_fn=ShareOfBatch(collate, self.args.process_index, self.args.world_size),
-            num_workers=self.args.dataloader_num_workers,
             pin_memory=self.args.dataloader_pin_memory and self.args.device.type == "cuda",
             generator=torch.Generator(),  # or starting an epoch draws from dropout's, and a resumed run differs
+            **with_workers(self.args.dataloader_num_workers),
         )
         # As for one process: Accelerate would deal out whole batches, and repeat some to make the steps come out even.
         return prepare_data_loader(loader, self.args.device, num_processes=1, process_index=0, put_on_device=True)

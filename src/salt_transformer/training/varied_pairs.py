@@ -1,29 +1,37 @@
 """Pairs of which a share is varied, anew in each epoch."""
 
 from collections.abc import Iterator
-from itertools import chain
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
+from torch.utils.data import DataLoader
 
 from ..data.table import Table
 from ..model.tokenization_salt import SaltTokenizer
-from .augmentation import NUMERAL, Augmenter, Pair
-from .pairs import PairDataset, TokenRows
+from .augmentation import NUMERAL, Augmenter
+from .pairs import Encoded, PairDataset, TokenRows, encode
 from .recipe import Recipe
+from .workers import with_workers
 
 NUMERAL_WEIGHT = 3  # a row with a numeral is this much likelier to be varied, as there are few
+SHARE = 2500  # pairs that are varied in one go, with one seed
 
 
 class VariedPairs(torch.utils.data.Dataset):
     """Which pairs are varied, and how, depends only on the seed and the epoch.
 
+    Args:
+        workers: Processes that vary the next epoch's pairs while this one is trained.
+
     Attributes:
         lengths: As for `PairDataset`. `set_epoch` updates it in place, for the batch sampler to see.
     """
 
-    def __init__(self, pairs: PairDataset, table: Table, tokenizer: SaltTokenizer, recipe: Recipe) -> None:
+    def __init__(
+        self, pairs: PairDataset, table: Table, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0
+    ) -> None:
         self.plain, self.table, self.tokenizer, self.recipe = pairs, table, tokenizer, recipe
         self.augmenter = Augmenter(table, pairs.directions)
         self.chances = np.full(len(pairs), recipe.augment_share)
@@ -31,15 +39,16 @@ class VariedPairs(torch.utils.data.Dataset):
             has_numeral = np.array([NUMERAL.search(cell) is not None for cell in table["eng"]])
             self.chances[has_numeral[pairs.pairs[:, 1]]] = 1 - (1 - recipe.augment_share) ** NUMERAL_WEIGHT
         self.lengths = pairs.lengths.copy()
-        self.epoch = -1
+        self.workers = workers
+        self.epoch, self.next = -1, self._begin(0)
         self.set_epoch(0)
 
     def set_epoch(self, epoch: int) -> None:
         if epoch == self.epoch:
             return
-        self.epoch = epoch
-        chosen = np.flatnonzero(np.random.default_rng([self.recipe.seed, epoch, 1]).random(len(self)) < self.chances)
-        self.sentences = TokenRows(self.tokenizer, chain.from_iterable(self._vary(chosen)))  # source, target, ...
+        chosen, shares = self.next if epoch == self.epoch + 1 else self._begin(epoch)
+        self.sentences = TokenRows(shares)  # source, target, source, ...
+        self.epoch, self.next = epoch, self._begin(epoch + 1)
         sizes = self.sentences.lengths.reshape(-1, 2)
         fits = sizes.max(axis=1) <= self.recipe.max_tokens
         self.places = np.full(len(self), -1, np.int32)  # of each pair's source in `sentences`
@@ -47,14 +56,31 @@ class VariedPairs(torch.utils.data.Dataset):
         self.lengths[:] = self.plain.lengths
         self.lengths[chosen[fits]] = sizes[fits] + [1, 0]  # with the tag
 
-    def _vary(self, chosen: np.ndarray) -> Iterator[Pair]:
-        random, (directions, rows) = Random(f"{self.recipe.seed} {self.epoch}"), self.plain.pairs.T
+    def _begin(self, epoch: int) -> tuple[np.ndarray, Iterator[Encoded]]:
+        """The pairs that `epoch` varies, and their tokens. Workers start at once; with none, the work waits."""
+        chosen = np.flatnonzero(np.random.default_rng([self.recipe.seed, epoch, 1]).random(len(self)) < self.chances)
+        shares: Any = [
+            (chosen[at : at + SHARE], f"{self.recipe.seed} {epoch} {at}") for at in range(0, len(chosen), SHARE)
+        ]
+        loader = DataLoader(
+            shares,
+            batch_size=None,
+            collate_fn=lambda share: self._vary(*share),
+            prefetch_factor=len(shares) + 1 if self.workers else None,
+            generator=torch.Generator(),
+            **with_workers(self.workers),
+        )
+        return chosen, iter(loader)
+
+    def _vary(self, chosen: np.ndarray, seed: str) -> Encoded:
+        random, (directions, rows), cells = Random(seed), self.plain.pairs.T, list[str]()
         starts = np.searchsorted(directions, np.arange(len(self.plain.directions) + 1)).tolist()
         for index, number in zip(chosen.tolist(), directions[chosen].tolist(), strict=True):
             direction = self.plain.directions[number]
             source, target = self.table[direction.source], self.table[direction.target]
             row, other = int(rows[index]), int(rows[random.randrange(starts[number], starts[number + 1])])
-            yield self.augmenter.vary((source[row], target[row]), (source[other], target[other]), direction, random)
+            cells += self.augmenter.vary((source[row], target[row]), (source[other], target[other]), direction, random)
+        return encode(self.tokenizer, cells)
 
     def __len__(self) -> int:
         return len(self.plain)

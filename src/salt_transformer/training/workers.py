@@ -1,0 +1,25 @@
+"""Processes that prepare data beside the one that trains. Without them, a GPU waits for Python most of the time."""
+
+import os
+import sys
+from typing import Any
+
+import torch
+
+MOST_WORKERS = 6
+
+
+def worker_count(device: torch.device) -> int:
+    """None on a CPU, whose cores are busy. They share the memory-mapped corpus by forking, which needs Linux."""
+    if device.type != "cuda" or sys.platform != "linux":
+        return 0
+    cores = len(os.sched_getaffinity(0)) // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    return min(MOST_WORKERS, max(0, cores - 1) // 2)
+
+
+def with_workers(count: int) -> dict[str, Any]:
+    """Arguments for a `DataLoader`."""
+    if not count or sys.platform != "linux":
+        return {"num_workers": count}
+    # In a group of their own they outlive a signal to ours, so that the run can end its step and save.
+    return {"num_workers": count, "multiprocessing_context": "fork", "worker_init_fn": lambda _: os.setpgrp()}
