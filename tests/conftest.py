@@ -1,12 +1,17 @@
 """Shared fixtures. The English test sentences are model-written; the others are invented or come from SALT."""
 
+import gc
 import json
 import os
 import random
+import shutil
 import sys
 from pathlib import Path
 
 os.environ["HF_HUB_OFFLINE"] = os.environ["HF_DATASETS_OFFLINE"] = "1"  # read when the libraries are imported
+if "PYTEST_XDIST_WORKER" in os.environ:  # one thread and its own ports, for a worker and what it starts
+    os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    os.environ["GRADIO_SERVER_PORT"] = str(7860 + 100 * int(os.environ["PYTEST_XDIST_WORKER"].removeprefix("gw")))
 
 import pytest
 import torch
@@ -36,6 +41,10 @@ TINY_RECIPE = {
     "dev_pairs": 8,
     "precision": "float32",
 }
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what has been imported lasts until the end, so the collector need not search it
 
 
 @pytest.fixture(scope="session")
@@ -73,6 +82,17 @@ def batch():
 @pytest.fixture(scope="session")
 def translate():
     return pipeline("translation", model=salt_transformer.BUNDLED_MODEL, device="cpu")
+
+
+@pytest.fixture(scope="session")
+def narrow_model(tmp_path_factory):
+    """The bundled model's folder, as if it had been trained only to translate, and only into and out of English."""
+    folder = shutil.copytree(salt_transformer.BUNDLED_MODEL, tmp_path_factory.mktemp("narrow") / "model")
+    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+    config["directions"] = [direction for direction in config["directions"] if "eng" in direction.split("-")]
+    config["trained_heads"] = ["translation"]
+    (folder / "config.json").write_text(json.dumps(config), encoding="utf-8")
+    return folder
 
 
 @pytest.fixture(scope="session")

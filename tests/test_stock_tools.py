@@ -63,9 +63,10 @@ def test_activation_checkpointing_changes_no_weight(run):
     torch.testing.assert_close(first.state_dict(), second.state_dict())
 
 
-def test_trainer_teaches_the_masked_lm_and_keeps_the_decoder(run):
-    run("Trainer, for the masked LM")
-    old, new = load(BUNDLED_MODEL), load("filler")
+def test_trainer_teaches_the_masked_lm_and_keeps_the_decoder(run, narrow_model, monkeypatch):
+    monkeypatch.setattr("salt_transformer.BUNDLED_MODEL", str(narrow_model))
+    assert run("Trainer, for the masked LM")["trainer"].model.name_or_path == str(narrow_model)
+    old, new = load(narrow_model), load("filler")
     assert "fill-mask" in new.config.trained_heads and not torch.equal(old.lm_head.weight, new.lm_head.weight)
     torch.testing.assert_close(new.model.decoder.layers.state_dict(), old.model.decoder.layers.state_dict())
     assert len(pipeline("fill-mask", model="filler")("ba [MASK] fi")) == 5

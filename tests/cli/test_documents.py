@@ -2,19 +2,21 @@
 
 import re
 import unicodedata
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu import corpus_chrf
 
+from salt_transformer import export
 from salt_transformer.loading import load_translator
 
 
 @pytest.fixture
 def lines(command, model_of_each_engine):
-    def translate(*texts, options=("--to", "lug")):
-        status, output, _ = command("translate", "--model", model_of_each_engine, *options, "--", *texts)
+    def translate(*texts, options=("--to", "lug"), model=model_of_each_engine):
+        status, output, _ = command("translate", "--model", model, *options, "--", *texts)
         assert status == 0
         return output.split("\n")[:-1]
 
@@ -47,10 +49,13 @@ def test_a_long_line_is_translated_whole_and_changes_no_other(lines):
     assert len(long.split()) > 400
 
 
-def test_a_pair_that_was_not_trained_goes_through_english(lines):
-    text = "- Lutino tye ka cito i gang kwan."
-    english = lines(text, options=("--to", "eng"))
-    assert lines(text, options=("--from", "ach", "--to", "lug")) == lines(*english) != lines(text)
+def test_a_pair_that_was_not_trained_goes_through_english(lines, model_of_each_engine, narrow_model, tmp_path):
+    model = narrow_model if model_of_each_engine == "bundled" else export(tmp_path, model=narrow_model)
+    narrow, pair = partial(lines, model=model), ("--from", "ach", "--to", "lug")
+    texts = ["- Lutino tye ka cito i gang kwan.", "Lupur pito muranga ka kot ocako cwer.", "Ot yat tye kwene?"]
+    english = narrow(*texts, options=("--to", "eng"))
+    assert narrow(*texts, options=pair) == narrow(*english) != narrow(*texts)
+    assert lines(*texts, options=pair) == lines(*texts)  # a pair that was trained goes directly
 
 
 def test_figures_links_and_addresses_come_through(lines):

@@ -1,7 +1,7 @@
 import pytest
 import sacrebleu
 
-from salt_transformer import evaluate
+from salt_transformer import evaluate, export
 from salt_transformer.model.errors import UsageError
 
 ROWS = [
@@ -16,8 +16,8 @@ def data(write_jsonl):
     return write_jsonl(ROWS, "splits/dev.jsonl").parent
 
 
-def test_scores_are_sacrebleus_on_the_pipelines_output(data, translate):
-    scores = evaluate(data, device="cpu")
+def test_scores_are_sacrebleus_on_the_pipelines_output(data, translate, narrow_model):
+    scores = evaluate(data, model=narrow_model, device="cpu")
     assert list(scores) == ["directions", "mean", "signatures", "sunbird_bleu"]
     assert list(scores["directions"]) == ["eng-lug", "eng-ach", "lug-eng", "ach-eng"]
     for direction, result in scores["directions"].items():
@@ -31,10 +31,10 @@ def test_scores_are_sacrebleus_on_the_pipelines_output(data, translate):
     assert "case:mixed" in scores["signatures"]["bleu"] and "nc:6" in scores["signatures"]["chrf"]
 
 
-def test_directions_and_rows_can_be_chosen(data):
-    assert list(evaluate(data, src_lang="Acholi")["directions"]) == ["ach-eng"]
+def test_directions_and_rows_can_be_chosen(data, narrow_model):
+    assert list(evaluate(data, src_lang="Acholi", model=narrow_model)["directions"]) == ["ach-eng"]
     whole = evaluate(data / "dev.jsonl", split="all", tgt_lang="lug")["directions"]
-    assert {name: result["sentences"] for name, result in whole.items()} == {"eng-lug": 3}
+    assert {name: result["sentences"] for name, result in whole.items()} == {"eng-lug": 3, "ach-lug": 2}
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,10 @@ def test_what_cannot_be_scored_is_refused(data, options, message):
         evaluate(data, **options)
 
 
-def test_the_bundled_model_reaches_its_floor_on_salt(salt_folder):
-    mean = evaluate(salt_folder, beams=1)["mean"]
+def test_the_bundled_model_reaches_its_floor_on_salt(salt_folder, tmp_path):
+    """Into English only, and with the int8 export, for speed."""
+    scores = evaluate(salt_folder, tgt_lang="eng", model=export(tmp_path, quantization="int8"), beams=1)
+    assert len(scores["directions"]) == 5
+    mean = scores["mean"]
     assert mean["bleu"] >= 10
     assert mean["chrf"] >= 35.5

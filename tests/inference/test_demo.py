@@ -16,7 +16,7 @@ from salt_transformer.inference.demo import build_demo
 
 SENTENCE = "The children are going to school."
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +64,15 @@ def page(visit, address):
         yield page
 
 
+@contextmanager
+def served(model):
+    demo = build_demo(model, "cpu")
+    try:
+        yield demo.launch(server_name="127.0.0.1", prevent_thread_lock=True, quiet=True)[1]
+    finally:
+        demo.close()
+
+
 def box(page, label):
     return page.locator("label", has=page.get_by_text(label, exact=True)).get_by_role("textbox")
 
@@ -84,7 +93,9 @@ def test_a_translation_is_the_pipelines_and_swaps_back(page, translate):
     page.get_by_label("Each head").check()
     expect(picture).not_to_have_attribute("src", cross)
 
-    for label, option in {"Attention": "Encoder self-attention", "Layer": "3"}.items():  # the decoder has no third
+    last = translate.model.config.encoder_layers
+    assert last > translate.model.config.decoder_layers  # so only the encoder has this layer
+    for label, option in {"Attention": "Encoder self-attention", "Layer": str(last)}.items():
         drawn = picture.get_attribute("src")
         page.get_by_role("combobox", name=label).click()
         page.get_by_role("option", name=option).click()
@@ -97,14 +108,15 @@ def test_a_translation_is_the_pipelines_and_swaps_back(page, translate):
     expect(box(page, "Translation")).to_have_value(translate(luganda, tgt_lang="eng")[0]["translation_text"])
 
 
-def test_a_pair_without_english_goes_through_it(page, translate):
-    page.get_by_label("From", exact=True).click()
-    page.get_by_role("option", name="Acholi").click()
-    ask(page, "Text", text := "Lutino tye ka cito i gang kwan.", "Translate")
-    expect(box(page, "Translation")).to_have_value(
-        translate(text, src_lang="ach", tgt_lang="lug")[0]["translation_text"]
-    )
-    expect(box(page, "About the picture")).to_have_value(re.compile("through English"))
+def test_a_pair_that_was_not_trained_goes_through_english(visit, translate, narrow_model):
+    text = "Lutino tye ka cito i gang kwan."
+    english = translate(text, tgt_lang="eng")[0]["translation_text"]
+    with served(narrow_model) as url, visit(url) as page:
+        page.get_by_label("From", exact=True).click()
+        page.get_by_role("option", name="Acholi").click()
+        ask(page, "Text", text, "Translate")
+        expect(box(page, "Translation")).to_have_value(translate(english, tgt_lang="lug")[0]["translation_text"])
+        expect(box(page, "About the picture")).to_have_value(re.compile("through English"))
 
 
 def test_bad_input_gets_a_message_and_html_stays_text(page):
@@ -134,13 +146,8 @@ def test_every_kind_of_model_has_its_own_page(visit, translate, exported, tmp_pa
     if head:
         head.from_pretrained(BUNDLED_MODEL, **fields).save_pretrained(tmp_path)
         translate.tokenizer.save_pretrained(tmp_path)
-    demo = build_demo(tmp_path if head else exported, "cpu")
-    _, url, _ = demo.launch(server_name="127.0.0.1", prevent_thread_lock=True, quiet=True)
-    try:
-        with visit(url) as page:
-            text = SENTENCE.replace("are", "[MASK]") if head is SaltForMaskedLM else SENTENCE
-            ask(page, "Sentence" if head else "Text", text, button)
-            expect(box(page, "Result" if head else "Translation")).to_have_value(re.compile(shown))
-            expect(page.get_by_role("tab")).to_have_count(1)
-    finally:
-        demo.close()
+    with served(tmp_path if head else exported) as url, visit(url) as page:
+        text = SENTENCE.replace("are", "[MASK]") if head is SaltForMaskedLM else SENTENCE
+        ask(page, "Sentence" if head else "Text", text, button)
+        expect(box(page, "Result" if head else "Translation")).to_have_value(re.compile(shown))
+        expect(page.get_by_role("tab")).to_have_count(1)

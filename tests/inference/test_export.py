@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -40,15 +41,17 @@ def test_any_model_of_ours_exports_and_keeps_each_sentences_length_limit(make_mo
 def test_int8_is_smaller_and_scores_alike(exported, tmp_path, salt_folder, command):
     assert command("export", "--output", tmp_path, "--quantization", "int8")[:2] == (0, f"{tmp_path}\n")
     assert (tmp_path / "model.bin").stat().st_size < (exported / "model.bin").stat().st_size / 2
-    scores = [evaluate(salt_folder, src_lang="lug", model=model, beams=1)["mean"] for model in (exported, tmp_path)]
+    options = {"src_lang": "lug", "tgt_lang": "eng", "beams": 1}
+    scores = [evaluate(salt_folder, model=model, **options)["mean"] for model in (exported, tmp_path)]
     assert scores[0]["chrf"] == pytest.approx(scores[1]["chrf"], abs=1)
 
 
-def test_an_export_keeps_the_terms_and_torchs_threads(exported):
-    threads = torch.get_num_threads()
+def test_an_export_keeps_the_terms_and_torchs_threads(exported, request):
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(2)  # not one, which is what CTranslate2 sets
     with Path(BUNDLED_MODEL, "config.json").open() as file:
         assert load_translator(exported).config.terms == json.load(file)["terms"]
-    assert torch.get_num_threads() == threads
+    assert torch.get_num_threads() == 2
 
 
 def test_mistakes_are_named(exported, command, tmp_path):

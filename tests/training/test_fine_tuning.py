@@ -117,8 +117,8 @@ def test_a_translator_is_still_fine_tuned_after_pretraining(command, write_jsonl
     assert "chrF before" in out and "Warning" not in err
 
 
-def test_a_direction_that_other_tools_taught_is_not_refused(write_jsonl, rows, tmp_path):
-    translate = pipeline("translation", model=BUNDLED_MODEL, device="cpu")
+def test_a_direction_that_other_tools_taught_is_not_refused(write_jsonl, rows, narrow_model, tmp_path):
+    translate = pipeline("translation", model=str(narrow_model), device="cpu")
     assert translate.check_direction("lug", "ach") == ["eng", "ach"]
     translate.model.train()(**translate.tokenizer("ba", text_target="de", tgt_lang="ach", return_tensors="pt"))
     assert translate.check_direction("lug", "ach") == ["ach"]
