@@ -25,7 +25,8 @@ class Hub(ThreadingHTTPServer):
         self.refuses_commits = False
 
     def revision(self, repo):
-        return hashlib.sha1(repr(sorted(self.files[repo].items())).encode()).hexdigest()
+        files = sorted((name, hash(content)) for name, content in self.files[repo].items())  # bytes keep their hash
+        return hashlib.sha1(repr(files).encode()).hexdigest()
 
 
 class Routes(BaseHTTPRequestHandler):
