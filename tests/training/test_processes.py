@@ -1,6 +1,7 @@
 """Two real CPU processes, on loopback."""
 
 import json
+import multiprocessing
 import os
 import socket
 import subprocess
@@ -36,6 +37,36 @@ Schedule.on_save = on_save
 main()
 """
 
+# What a launcher does for each process.
+FORKED = """
+import os, runpy, sys, torch
+os.chdir(folder)
+os.environ.update(environment)
+torch.set_num_threads(1)
+sys.argv = arguments
+runpy.run_path(arguments[0], run_name="__main__")
+"""
+
+
+def fork_two(folder, arguments, environment, port):
+    """Quicker than a launcher, because the libraries are imported only once."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["salt_transformer.training.commands"])
+    group = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port), "WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2"}
+    processes = []
+    try:
+        for rank in "01":
+            variables = environment | group | {"RANK": rank, "LOCAL_RANK": rank}
+            names = {"folder": folder, "arguments": list(map(str, arguments)), "environment": variables}
+            (process := context.Process(target=exec, args=(FORKED, names))).start()
+            processes.append(process)
+        for process in processes:
+            process.join(300)
+            assert process.exitcode == 0
+    finally:
+        for process in processes:
+            process.kill()
+
 
 @pytest.fixture
 def launch(tmp_path, write_jsonl, reversed_rows):
@@ -45,6 +76,10 @@ def launch(tmp_path, write_jsonl, reversed_rows):
     def run(command, recipe, output, launcher="torchrun", stop_at=0):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
+        options = ["--data", data, "--recipe", recipe, "--output", output, "--device", "cpu"]
+        environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1", "STOP_AT": str(stop_at)}
+        if launcher == "fork":
+            return fork_two(tmp_path, ["watched.py", command, *options], environment, port)
         start = {
             "torchrun": [
                 "torch.distributed.run",
@@ -57,8 +92,6 @@ def launch(tmp_path, write_jsonl, reversed_rows):
                 *("--main_process_ip", "127.0.0.1", "--main_process_port", str(port)),
             ],
         }[launcher]
-        options = ["--data", data, "--recipe", recipe, "--output", output, "--device", "cpu"]
-        environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1", "STOP_AT": str(stop_at)}
         result = subprocess.run(
             [sys.executable, "-m", *start, "watched.py", command, *options],
             **{"cwd": tmp_path, "env": environment, "capture_output": True, "encoding": "utf-8", "timeout": 300},
@@ -104,8 +137,8 @@ def test_two_processes_equal_one(launch, write_recipe, tmp_path, command, launch
 @pytest.mark.parametrize("command", ["train", "pretrain"])
 def test_a_resumed_run_equals_an_unbroken_one(launch, write_recipe, tmp_path, command):
     recipe = write_recipe(steps=STEPS, dropout=0.1, batch_tokens=BATCH_TOKENS[command], checkpoint_minutes=1e-9)
-    launch(command, recipe, "unbroken")
-    launch(command, recipe, "resumed", stop_at=11)
+    launch(command, recipe, "unbroken", "fork")
+    launch(command, recipe, "resumed", "fork", stop_at=11)
     batches, steps = seen(tmp_path)
     assert batches % 2 == 1 and batches < steps == 11 and steps % batches  # inside a later epoch
     assert "Resuming from step 11" in launch(command, recipe, "resumed").stderr
@@ -113,6 +146,6 @@ def test_a_resumed_run_equals_an_unbroken_one(launch, write_recipe, tmp_path, co
 
 
 def test_processes_agree_on_the_end_of_a_time_budget_even_with_one_row_a_batch(launch, write_recipe, tmp_path):
-    launch("train", write_recipe(steps=None, minutes=0.1, batch_tokens=1), "run")
+    launch("train", write_recipe(steps=None, minutes=0.1, batch_tokens=1), "run", "fork")
     assert seen(tmp_path)[1] == record(tmp_path / "run")["steps"]
     assert all(weight.isfinite().all() for weight in weights(tmp_path / "run").values())
