@@ -1,7 +1,7 @@
 import pytest
 import sacrebleu
 
-from salt_transformer import evaluate, export
+from salt_transformer import evaluate
 from salt_transformer.model.errors import UsageError
 
 ROWS = [
@@ -51,10 +51,7 @@ def test_what_cannot_be_scored_is_refused(data, options, message):
         evaluate(data, **options)
 
 
-def test_the_bundled_model_reaches_its_floor_on_salt(salt_folder, tmp_path):
-    """Into English only, and with the int8 export, for speed."""
-    scores = evaluate(salt_folder, tgt_lang="eng", model=export(tmp_path, quantization="int8"), beams=1)
-    assert len(scores["directions"]) == 5
-    mean = scores["mean"]
+def test_the_bundled_model_reaches_its_floor_on_salt(salt_folder):
+    mean = evaluate(salt_folder, beams=1)["mean"]
     assert mean["bleu"] >= 10
-    assert mean["chrf"] >= 32.5
+    assert mean["chrf"] >= 35.5

@@ -117,7 +117,8 @@ def test_the_bundled_model_is_small_and_loads_as_float32():
     assert sum(path.stat().st_size for path in Path(BUNDLED_MODEL).iterdir()) <= 30e6
     model = AutoModelForSeq2SeqLM.from_pretrained(BUNDLED_MODEL)
     assert {parameter.dtype for parameter in model.parameters()} == {torch.float32}
-    assert len(model.config.directions) == 10
+    others = ["lug", "ach", "teo", "lgg", "nyn"]
+    assert set(model.config.directions) == {d for other in others for d in (f"eng-{other}", f"{other}-eng")}
 
 
 def test_the_bundled_model_can_be_saved_as_greedy(tmp_path):
