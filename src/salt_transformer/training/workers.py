@@ -1,4 +1,4 @@
-"""Processes that prepare data beside the one that trains. Without them, a GPU waits for Python most of the time."""
+"""Processes that prepare data beside the one that trains, so that a GPU need not wait for it."""
 
 import os
 import sys
