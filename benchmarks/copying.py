@@ -1,13 +1,14 @@
-"""Do figures, links and unseen names come through a translation, and does careless typing cost anything?
+"""Do figures, links and unseen names and terms come through a translation, and does careless typing cost anything?
 
     python benchmarks/copying.py [--data SALT] [--model MODEL]
 
-The English sentences are model-written. With --data, dev sentences that hold a name are added, in the other direction.
+The English sentences, and the names and terms, are model-written. With --data, dev sentences that hold a name are
+added, in the other direction.
 """
 
 import argparse
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 from unittest.mock import patch
@@ -49,6 +50,19 @@ PLACES = (
     *("Kyotera", "Buhweju", "Namisindwa", "Butebo", "Kakumiro", "Nakuru", "Eldoret", "Mwanza", "Dodoma", "Gisenyi"),
     *("Lilongwe", "Bulawayo", "Tamale", "Sheffield", "Antwerp"),
 )
+# What a document in a Ugandan language spells as English does. Each takes the place of a name in dev's sentences.
+UNSEEN = {
+    "Names": PEOPLE + PLACES,
+    "Acronyms": (
+        *("NARO", "UEDCL", "MAAIF", "UNBS", "NITA-U", "GPRS", "PDF", "UMEME-YAKA", "MoES", "IFAD", "ICAO", "UPVC"),
+        *("WiMAX", "SQL", "EUDR", "NPK", "HDMI", "IGAD", "USSD", "KCB"),
+    ),
+    "Terms": (
+        *("carburettor", "spreadsheet", "glyphosate", "amortisation", "turbocharger", "hydroponics", "subpoena"),
+        *("firmware", "trigonometry", "thermostat", "aflatoxin", "subwoofer", "escrow account", "circuit breaker"),
+        *("potassium nitrate", "habeas corpus", "torque wrench", "lithium polymer", "bitumen emulsion", "inverter"),
+    ),
+}
 
 
 class Case(NamedTuple):
@@ -90,13 +104,13 @@ def out_of_english(targets: list[str], seed: int = 0) -> list[Case]:
     return cases
 
 
-def into_english(dev: dict[str, list[str]], seed: int = 0) -> list[Case]:
+def into_english(dev: dict[str, list[str]], names: Sequence[str], seed: int = 0) -> list[Case]:
     """A name that a sentence shares with its English gives way to a new one, and a literal follows in brackets."""
     random, cases = Random(seed), []
     for language in sorted(set(dev) - {"eng"}):
         for text, english in zip(dev[language], dev["eng"], strict=True):
             if shared := sorted(set(re.findall(r"(?<= )[A-Z][a-z]+\b", english)) & set(re.findall(r"\w+", text))):
-                name, literal = random.choice(PEOPLE + PLACES), random.choice(list(invent_literals(random).values()))
+                name, literal = random.choice(names), random.choice(list(invent_literals(random).values()))
                 text = re.sub(rf"\b{shared[0]}\b", name, text)
                 cases.append(Case(re.sub(r"[.?!]?$", rf" ({literal})\g<0>", text, count=1), "eng", [literal], [name]))
     return cases
@@ -160,9 +174,11 @@ def main() -> None:
     if options.data:
         corpus = load_corpus(options.data)
         trained_on = " ".join(text for column in corpus["train"].to_dict().values() for text in column if text).lower()
-        if seen := [name for name in PEOPLE + PLACES if name.lower() in trained_on]:
-            raise SystemExit(f"These names are in the training data: {', '.join(seen)}.")
-        sets["Into English"] = into_english(dev := corpus["dev"].to_dict(), options.seed)
+        dev, words = corpus["dev"].to_dict(), f" {' '.join(re.findall(r'[a-z-]+', trained_on))} "
+        for kind, names in UNSEEN.items():
+            if seen := [name for name in names if f" {name.lower()} " in words]:
+                raise SystemExit(f"These are in the training data: {', '.join(seen)}.")
+            sets[f"{kind}, into English"] = into_english(dev, names, options.seed)
     for name, cases in sets.items():
         shares = ", ".join(f"{kind} {share:.1%}" for kind, share in measure(translator, cases).items())
         print(f"{name}, {len(cases)} sentences: {shares}")

@@ -64,6 +64,24 @@ def test_in_english_a_name_takes_no_article(table):
     assert not re.search("the [A-Z]", sources)
 
 
+@pytest.mark.parametrize("direction", [Direction("eng", "qab"), Direction("qab", "eng")], ids=str)
+def test_acronyms_and_terms_are_copied_but_real_english_is_never_left_untranslated(table, direction):
+    english = {f"{word}ing": other for word, other in DICTIONARY.items()}
+    table = {"eng": [re.sub(r"\b[a-z]+", r"\g<0>ing", text) for text in table["qaa"]], "qab": table["qab"]}
+    augmenter, random = Augmenter(table, [direction]), Random(0)
+    copied = []
+    for pair in zip(table[direction.source], table[direction.target], strict=True):
+        varied = augmenter.vary(pair, pair, direction, random)
+        words = dict(zip(direction, (re.findall(r"\w+", text) for text in varied), strict=True))
+        for word, other in zip(words["eng"], words["qab"], strict=True):
+            assert other.lower() in (word.lower(), english.get(word.lower()))
+            copied += [word] * (word == other)
+    assert len({word for word in copied if re.fullmatch("[A-Z]{2,5}", word)}) > 20
+    assert len({word for word in copied if word.islower() and word not in english}) > 100
+    real = sum(word in english for word in copied)
+    assert real < 25 if direction.source == "eng" else real > 100  # an invented term may be a word by chance
+
+
 def test_scripts_without_spaces_or_shared_names_get_figures_alone():
     table = {"zho": ["下雨了。", "我们种了豆子。"], "amh": ["ዝናብ ዘነበ።", "ባቄላ ተከልን።"]}
     direction, random = Direction("zho", "amh"), Random(0)

@@ -1,4 +1,4 @@
-"""Vary a pair of sentences, to teach what a clean corpus lacks: figures, new names, long sentences, careless typing."""
+"""Vary a pair of sentences, to teach what a clean corpus lacks: figures, new words, long sentences, careless typing."""
 
 from collections.abc import Sequence
 from random import Random
@@ -9,6 +9,7 @@ import regex
 from ..data.directions import Direction
 from ..data.table import Table
 from ..model.segmentation import sentence_case
+from .inventions import Inventor
 from .lexicon import WORD, Words, translations
 
 Pair = tuple[str, str]
@@ -20,8 +21,6 @@ JOINING, TYPING, SUBSTITUTING = 0.15, 0.25, 0.4
 NUMERAL = regex.compile(r"(?<![\w-])(?:two|three|four|five|six|seven|eight|nine|ten)(?![\w-])", regex.IGNORECASE)
 _ARTICLE = regex.compile(r"(?ri)(?<![\w-])(?:the|an?) ")  # matched backwards from a word
 _FINAL_STOP = regex.compile(r"\p{Sentence_Terminal}$")
-_CAPITALISED = regex.compile(r"\p{Lu}\p{Ll}{2,}")
-_FIGURES = {"#": 3, "##": 12, "###": 2, "####": 1.5, "#,000": 0.3, "##,###": 0.3, "#.#": 0.3, "##%": 0.3, "#:##": 0.3}
 _ASIDES = (" {}", ", {}", ": {}", " ({})")
 
 
@@ -39,16 +38,10 @@ class Augmenter:
             Direction(*pair): translations(*(self.words[language] for language in pair))
             for pair in {tuple(sorted(direction)) for direction in directions}
         }
-        self.names: dict[Direction, list[str]] = {}  # that are spelt alike in both languages; none, if scripts differ
-        self.parts: dict[Direction, list[str]] = {}
-        self.common: dict[Direction, list[str]] = {}
-        for pair in self.lexicons:
-            first, second = (self.words[language] for language in pair)
-            shared = (word for word in first.counts if word in second.counts and _CAPITALISED.fullmatch(word))
-            self.names[pair] = [word for word in shared if first.is_name(word)]
-            self.parts[pair] = [word for word in first.spellings + second.spellings if word.isalpha()]
-            commonest = (word for words in (first, second) for word, _ in words.counts.most_common(200))
-            self.common[pair] = [word for word in commonest if word.isalpha()]
+        self.inventors = {
+            pair: Inventor(self.words[pair.source], self.words[pair.target], self.words.get("eng"))
+            for pair in self.lexicons
+        }
 
     def vary(self, pair: Pair, other: Pair, direction: Direction, random: Random) -> Pair:
         """`pair`, changed alike on both sides. It may be joined to `other`, a pair of the same direction."""
@@ -83,22 +76,23 @@ class Augmenter:
         return text[: word.start()] + word[0].lower() + text[word.end() :]
 
     def _substitute(self, pair: Pair, direction: Direction, random: Random) -> Pair:
-        """Put the same new figure or name on both sides, in up to three places."""
-        if direction not in self.lexicons:
-            return self._substitute((pair[1], pair[0]), Direction(direction.target, direction.source), random)[::-1]
-        slots = self._slots(pair, direction)
+        """Put the same new figure, name or term on both sides, in up to three places."""
+        from_english, turned = direction.source == "eng", direction not in self.lexicons
+        if turned:  # one lexicon serves both directions
+            pair, direction = (pair[1], pair[0]), Direction(direction.target, direction.source)
+        invent, slots = self.inventors[direction].invent, self._slots(pair, direction)
         random.shuffle(slots)
         slots.sort(key=lambda slot: slot.kind == "word")
         chosen = slots[: random.choice((1, 1, 2, 2, 3))]
-        edits = [(spans, self._invent(kind, direction, random)) for spans, kind in chosen]
+        edits = [(spans, invent(kind, from_english, random)) for spans, kind in chosen]
         if not edits or random.random() < 0.1:
             source_end, target_end = (len(_FINAL_STOP.sub("", text)) for text in pair)
             spans = (source_end, source_end), (target_end, target_end)
-            edits.append((spans, random.choice(_ASIDES).format(self._invent("word", direction, random))))
+            edits.append((spans, random.choice(_ASIDES).format(invent("word", from_english, random))))
         source, target = (
             _rewrite(pair[side], {spans[side]: new for spans, new in edits}, direction[side]) for side in (0, 1)
         )
-        return source, target
+        return (target, source) if turned else (source, target)
 
     def _slots(self, pair: Pair, direction: Direction) -> list[_Slot]:
         """The surest links first, with no word in two."""
@@ -122,23 +116,10 @@ class Augmenter:
                 slots.append(_Slot((matches[0].span(), matches[1].span()), kind))
         return slots
 
-    def _invent(self, kind: str, direction: Direction, random: Random) -> str:
-        """A figure, or a name of one or two words, each of them made of pieces of two or three other words."""
-        if kind == "figure" or not self.names[direction] or (kind == "word" and random.random() < 0.35):
-            return _figure(random)
-        words = []
-        for _ in range(random.choice((1, 1, 1, 2))):
-            start, middle, end = (random.choice(random.choice((self.names, self.parts))[direction]) for _ in range(3))
-            if self.common[direction] and random.random() < 0.25:  # or "Theodore" would be read as "The" and the rest
-                start = random.choice(self.common[direction])
-            middle = middle[: random.choice((0, 0, 0, 2, 3, 4))]
-            words.append((start[: random.randint(2, 6)] + middle + end[-random.randint(1, 6) :]).capitalize())
-        return " ".join(words)
-
 
 def _rewrite(text: str, edits: dict[Span, str], language: str) -> str:
     for (start, end), new in sorted(edits.items(), reverse=True):
-        article = _ARTICLE.match(text, 0, start) if language == "eng" and new[0].isalpha() else None
+        article = _ARTICLE.match(text, 0, start) if language == "eng" and new[0].isupper() else None
         if article and (article.start(), start - 1) not in edits:
             start = article.start()  # a name takes none
         text = text[:start] + new + text[end:]
@@ -152,8 +133,3 @@ def _unique_words(text: str) -> dict[str, regex.Match]:
         word = match[0].lower()
         found[word] = None if word in found else match
     return {word: match for word, match in found.items() if match}
-
-
-def _figure(random: Random) -> str:
-    [shape] = random.choices(list(_FIGURES), list(_FIGURES.values()))
-    return "".join(str(random.randint(place == 0, 9)) if mark == "#" else mark for place, mark in enumerate(shape))

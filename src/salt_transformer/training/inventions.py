@@ -1,0 +1,77 @@
+"""Invent what is written alike in two languages: figures, names, acronyms and borrowed terms."""
+
+import string
+from random import Random
+
+import regex
+
+from .lexicon import Words
+
+# The chances for the place of an ordinary word, each among what the one before it leaves. The rest get a name.
+BORROWING, FIGURE = 0.4, 0.35
+ACRONYM = 0.3  # the share of what is borrowed
+_CAPITALISED = regex.compile(r"\p{Lu}\p{Ll}{2,}")
+_FIGURES = {"#": 3, "##": 12, "###": 2, "####": 1.5, "#,000": 0.3, "##,###": 0.3, "#.#": 0.3, "##%": 0.3, "#:##": 0.3}
+_ACRONYM_LETTERS = string.ascii_uppercase * 6 + string.ascii_lowercase
+
+
+class Inventor:
+    """For one pair of languages.
+
+    Args:
+        english: The corpus's English, if it has any. Other languages borrow their technical terms from it.
+    """
+
+    def __init__(self, first: Words, second: Words, english: Words | None) -> None:
+        shared = (word for word in first.counts if word in second.counts and _CAPITALISED.fullmatch(word))
+        self.names = [word for word in shared if first.is_name(word)]  # none, if the scripts differ
+        self.parts = [word for word in first.spellings + second.spellings if word.isalpha()]
+        commonest = (word for words in (first, second) for word, _ in words.counts.most_common(200))
+        self.common = [word for word in commonest if word.isalpha()]
+        self.english = [word for word in english.spellings if word.isalpha() and len(word) > 3] if english else []
+
+    def invent(self, kind: str, from_english: bool, random: Random) -> str:
+        """Something to take the place of a "figure", a "name" or a "word"."""
+        if kind == "figure" or not self.names:
+            return _figure(random)
+        if kind == "word" and self.english and random.random() < BORROWING:
+            return _acronym(random) if random.random() < ACRONYM else self._term(from_english, random)
+        return _figure(random) if kind == "word" and random.random() < FIGURE else self._name(random)
+
+    def _name(self, random: Random) -> str:
+        words = []
+        for _ in range(random.choice((1, 1, 1, 2))):
+            start, middle, end = (random.choice(random.choice((self.names, self.parts))) for _ in range(3))
+            if self.common and random.random() < 0.25:  # or "Theodore" would be read as "The" and the rest
+                start = random.choice(self.common)
+            words.append(_blend(start, middle, end, random).capitalize())
+        return " ".join(words)
+
+    def _term(self, from_english: bool, random: Random) -> str:
+        """Words that look English. Some are real, but not in an English source, where those are to be translated."""
+        words = []
+        for _ in range(random.choice((1, 1, 1, 2, 2, 3))):
+            start, middle, end = random.choices(self.english, k=3)
+            words.append(_blend(start, middle, end, random) if from_english or random.random() < 0.6 else start)
+        return " ".join(words)
+
+
+def _blend(start: str, middle: str, end: str, random: Random) -> str:
+    """A word made of pieces of two or three others."""
+    middle = middle[: random.choice((0, 0, 0, 2, 3, 4))]
+    return start[: random.randint(2, 6)] + middle + end[-random.randint(1, 6) :]
+
+
+def _acronym(random: Random) -> str:
+    """In shapes such as NWSC, MoH, UG-CERT and TB-7."""
+    parts = [
+        "".join(random.choices(_ACRONYM_LETTERS, k=random.randint(2, 5))) for _ in range(random.choice((1, 1, 1, 2)))
+    ]
+    if random.random() < 0.15:
+        parts.append(str(random.randint(1, 99)))
+    return "-".join(parts)
+
+
+def _figure(random: Random) -> str:
+    [shape] = random.choices(list(_FIGURES), list(_FIGURES.values()))
+    return "".join(str(random.randint(place == 0, 9)) if mark == "#" else mark for place, mark in enumerate(shape))
