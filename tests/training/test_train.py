@@ -41,6 +41,20 @@ def test_reversing_is_learnt(write_jsonl, write_recipe, reversed_rows, tmp_path)
     assert right >= 0.99 * len(unseen)
 
 
+@pytest.mark.parametrize(("long_rows", "limit"), [(2, 32), (20, 62)])
+def test_sentences_are_cut_at_a_length_that_training_often_saw(
+    write_jsonl, write_recipe, reversed_rows, tmp_path, long_rows, limit
+):
+    rows = reversed_rows(500)
+    write_jsonl(rows[:10], "data/dev.jsonl")
+    for row in rows[10 : 10 + long_rows]:
+        row["qaa"] = " ".join((row["qaa"].split() * 20)[:60])  # with the tag and the end, 62 tokens
+    write_jsonl(rows[10:], "data/train.jsonl")
+    recipe = write_recipe(steps=1, augment_share=0.9, directions=["qaa-qab"])
+    train(tmp_path / "data", tmp_path / "run", recipe=recipe, device="cpu")
+    assert json.loads((tmp_path / "run" / "config.json").read_bytes())["max_source_tokens"] == limit
+
+
 @pytest.mark.parametrize("share", [0, 0.3])
 def test_token_dropout_hides_its_share_of_the_decoders_input(data, write_recipe, tmp_path, monkeypatch, share):
     calls, forward = [], SaltModel.forward

@@ -102,7 +102,8 @@ class Translation(Objective):
 
     def describe(self, config: SaltConfig) -> None:
         taught = [name for name, count in self.pair_counts().items() if count]
-        longest = max(32, int(np.quantile(self.examples.lengths[:, 0], 0.999)))
+        # Of the pairs as given. A model drops much of a sentence whose length it has only rarely seen.
+        longest = max(32, int(np.quantile(self.pairs.lengths[:, 0], 0.99)))
         config.max_source_tokens = max(longest, config.max_source_tokens) if config.directions else longest
         config.stale_directions = [name for name in config.directions or [] if name not in taught] or None
         config.directions = list(dict.fromkeys([*(config.directions or []), *taught]))
