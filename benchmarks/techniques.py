@@ -56,7 +56,7 @@ CHANGES: dict[str, dict[str, Any]] = {
     "larger-vocabulary": {"vocab_size": 4000},
     "masked-lm-beside": {"masked_lm_share": 0.2},
     "luganda": LUGANDA,
-    "luganda-no-borrowing": LUGANDA | {"borrowing": 0.0},
+    "luganda-no-borrowing": LUGANDA | {"chances": {"ACRONYM": 0.0, "TERM": 0.0}},
 }
 COPYING_SEEDS = 4  # few dev sentences have a name to replace, so each is used this many times
 
@@ -84,11 +84,12 @@ def trial(folder: Path, name: str, changes: dict[str, Any]) -> dict[str, float]:
         torch.set_num_threads(1)
         schedule.SCORING_STEPS = schedule.NEVER  # so the last weights are kept, and not some that a small sample liked
         fields = BASE | changes
-        data, borrowing = folder / fields.pop("data", "data"), fields.pop("borrowing", inventions.BORROWING)
+        data = folder / fields.pop("data", "data")
+        chances = fields.pop("chances", {})
         if "steps" in fields:
             del fields["minutes"]
         (recipe := folder / f"{name}.yaml").write_text(yaml.safe_dump(fields))
-        with patch.object(inventions, "BORROWING", borrowing):
+        with patch.dict(vars(inventions), chances):
             record = train(data, folder / name, recipe=recipe, device="cpu")
         engine = export(folder / f"{name}-int8", model=folder / name, quantization="int8")
         scores = evaluate(data, model=engine)["directions"]

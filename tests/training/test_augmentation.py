@@ -65,7 +65,7 @@ def test_in_english_a_name_takes_no_article(table):
 
 
 @pytest.mark.parametrize("direction", [Direction("eng", "qab"), Direction("qab", "eng")], ids=str)
-def test_acronyms_and_terms_are_copied_but_real_english_is_never_left_untranslated(table, direction):
+def test_acronyms_are_copied_both_ways_and_terms_only_into_english(table, direction):
     english = {f"{word}ing": other for word, other in DICTIONARY.items()}
     table = {"eng": [re.sub(r"\b[a-z]+", r"\g<0>ing", text) for text in table["qaa"]], "qab": table["qab"]}
     augmenter, random = Augmenter(table, [direction]), Random(0)
@@ -77,9 +77,11 @@ def test_acronyms_and_terms_are_copied_but_real_english_is_never_left_untranslat
             assert other.lower() in (word.lower(), english.get(word.lower()))
             copied += [word] * (word == other)
     assert len({word for word in copied if re.fullmatch("[A-Z]{2,5}", word)}) > 20
-    assert len({word for word in copied if word.islower() and word not in english}) > 100
-    real = sum(word in english for word in copied)
-    assert real < 25 if direction.source == "eng" else real > 100  # an invented term may be a word by chance
+    terms = {word for word in copied if word.islower() and len(word) > 3}
+    if direction.target == "eng":
+        assert len(terms & set(english)) > 50 and len(terms - set(english)) > 50
+    else:
+        assert not terms
 
 
 def test_scripts_without_spaces_or_shared_names_get_figures_alone():

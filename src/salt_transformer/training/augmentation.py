@@ -77,18 +77,18 @@ class Augmenter:
 
     def _substitute(self, pair: Pair, direction: Direction, random: Random) -> Pair:
         """Put the same new figure, name or term on both sides, in up to three places."""
-        from_english, turned = direction.source == "eng", direction not in self.lexicons
+        into_english, turned = direction.target == "eng", direction not in self.lexicons
         if turned:  # one lexicon serves both directions
             pair, direction = (pair[1], pair[0]), Direction(direction.target, direction.source)
         invent, slots = self.inventors[direction].invent, self._slots(pair, direction)
         random.shuffle(slots)
         slots.sort(key=lambda slot: slot.kind == "word")
         chosen = slots[: random.choice((1, 1, 2, 2, 3))]
-        edits = [(spans, invent(kind, from_english, random)) for spans, kind in chosen]
+        edits = [(spans, invent(kind, into_english, random)) for spans, kind in chosen]
         if not edits or random.random() < 0.1:
             source_end, target_end = (len(_FINAL_STOP.sub("", text)) for text in pair)
             spans = (source_end, source_end), (target_end, target_end)
-            edits.append((spans, random.choice(_ASIDES).format(invent("word", from_english, random))))
+            edits.append((spans, random.choice(_ASIDES).format(invent("word", into_english, random))))
         source, target = (
             _rewrite(pair[side], {spans[side]: new for spans, new in edits}, direction[side]) for side in (0, 1)
         )

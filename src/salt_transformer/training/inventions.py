@@ -7,9 +7,10 @@ import regex
 
 from .lexicon import Words
 
-# The chances for the place of an ordinary word, each among what the one before it leaves. The rest get a name.
-BORROWING, FIGURE = 0.4, 0.35
-ACRONYM = 0.3  # the share of what is borrowed
+# The chances for the place of an ordinary word, each among what those before it leave. The rest get a name.
+ACRONYM, TERM, FIGURE = 0.12, 0.3, 0.35
+REAL = 0.4  # the share of a term's words that are not invented
+TERM_WORDS = (1, 1, 1, 2, 2, 3)
 _CAPITALISED = regex.compile(r"\p{Lu}\p{Ll}{2,}")
 _FIGURES = {"#": 3, "##": 12, "###": 2, "####": 1.5, "#,000": 0.3, "##,###": 0.3, "#.#": 0.3, "##%": 0.3, "#:##": 0.3}
 _ACRONYM_LETTERS = string.ascii_uppercase * 6 + string.ascii_lowercase
@@ -30,12 +31,15 @@ class Inventor:
         self.common = [word for word in commonest if word.isalpha()]
         self.english = [word for word in english.spellings if word.isalpha() and len(word) > 3] if english else []
 
-    def invent(self, kind: str, from_english: bool, random: Random) -> str:
+    def invent(self, kind: str, into_english: bool, random: Random) -> str:
         """Something to take the place of a "figure", a "name" or a "word"."""
         if kind == "figure" or not self.names:
             return _figure(random)
-        if kind == "word" and self.english and random.random() < BORROWING:
-            return _acronym(random) if random.random() < ACRONYM else self._term(from_english, random)
+        if kind == "word" and random.random() < ACRONYM:
+            return _acronym(random)
+        # In an English source a term looks like any rare word, and the model would leave those untranslated too.
+        if kind == "word" and into_english and self.english and random.random() < TERM:
+            return self._term(random)
         return _figure(random) if kind == "word" and random.random() < FIGURE else self._name(random)
 
     def _name(self, random: Random) -> str:
@@ -47,12 +51,12 @@ class Inventor:
             words.append(_blend(start, middle, end, random).capitalize())
         return " ".join(words)
 
-    def _term(self, from_english: bool, random: Random) -> str:
-        """Words that look English. Some are real, but not in an English source, where those are to be translated."""
+    def _term(self, random: Random) -> str:
+        """Words that are English, or look it."""
         words = []
-        for _ in range(random.choice((1, 1, 1, 2, 2, 3))):
+        for _ in range(random.choice(TERM_WORDS)):
             start, middle, end = random.choices(self.english, k=3)
-            words.append(_blend(start, middle, end, random) if from_english or random.random() < 0.6 else start)
+            words.append(start if random.random() < REAL else _blend(start, middle, end, random))
         return " ".join(words)
 
 
