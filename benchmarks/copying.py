@@ -176,7 +176,10 @@ def main() -> None:
         trained_on = " ".join(text for column in corpus["train"].to_dict().values() for text in column if text).lower()
         dev, words = corpus["dev"].to_dict(), f" {' '.join(re.findall(r'[a-z-]+', trained_on))} "
         for kind, names in UNSEEN.items():
-            if seen := [name for name in names if f" {name.lower()} " in words]:
+            # A name counts even with a prefix on it. An acronym's few letters are inside other words by chance.
+            if seen := [
+                n for n in names if (n.lower() in trained_on if kind == "Names" else f" {n.lower()} " in words)
+            ]:
                 raise SystemExit(f"These are in the training data: {', '.join(seen)}.")
             sets[f"{kind}, into English"] = into_english(dev, names, options.seed)
     for name, cases in sets.items():
