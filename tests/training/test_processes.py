@@ -20,10 +20,17 @@ CONFIGS = Path(__file__).parents[2] / "training" / "accelerate"
 STEPS = 20
 BATCH_TOKENS = {"train": 520, "pretrain": 400}  # for an odd number of batches, which two cannot share evenly
 
-# The real command, but it notes the batches in an epoch, and can stop as if by Ctrl-C after a given step is saved.
+# The real command, but it notes the batches in an epoch and the threads that are left at the very end, and can stop as
+# if by Ctrl-C after a given step is saved.
 WATCHED = """
-import os, sys
+import atexit, os
 from pathlib import Path
+
+@atexit.register
+def note_threads():
+    names = [path.read_text() for path in Path("/proc/self/task").glob("*/comm")]
+    Path(f"threads{os.environ['RANK']}").write_text("".join(names))
+
 from salt_transformer.cli.app import main
 from salt_transformer.training.schedule import Schedule
 
@@ -132,6 +139,8 @@ def test_two_processes_equal_one(launch, write_recipe, tmp_path, command, launch
     assert record(tmp_path / "two")["processes"] == 2
     assert record(tmp_path / "two")["best"] == one["best"]
     assert result.stdout.count("Finished") == result.stderr.count("Model:") == 1
+    for rank in range(2):  # one that is left aborts the process now and then
+        assert "gloo" not in (tmp_path / f"threads{rank}").read_text()
 
 
 @pytest.mark.parametrize("command", ["train", "pretrain"])

@@ -1,6 +1,7 @@
 """The processes of one run, when `torchrun` or `accelerate launch` starts several."""
 
 import atexit
+import gc
 import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -32,7 +33,7 @@ class Processes:
         state = PartialState(cpu=device.type == "cpu")
         if state.num_processes != launched:  # each would train a model of its own, in the same folder
             raise UsageError(f"{launched} processes were started, but did not connect. Start them with torchrun.")
-        atexit.register(state.destroy_process_group)  # or its threads may abort a process that is already exiting
+        atexit.register(_leave, state)
         return cls(state.process_index, state.num_processes)
 
     def own(self, device: torch.device) -> torch.device:
@@ -62,6 +63,12 @@ class Processes:
         for rank, share in enumerate(gather_object([work(items[self.rank :: self.count])])):
             results[rank :: self.count] = share
         return results
+
+
+def _leave(state: PartialState) -> None:
+    """End the group's threads. One that frees a tensor while Python is shutting down aborts the process."""
+    gc.collect()  # they last while anything holds the group, and a finished trainer does, from a reference cycle
+    state.destroy_process_group()
 
 
 ALONE = Processes()
