@@ -9,7 +9,7 @@ import regex
 from ..data.directions import Direction
 from ..data.table import Table
 from ..model.segmentation import sentence_case
-from .inventions import Inventor
+from .inventions import Inventor, term_words
 from .lexicon import WORD, Words, translations
 
 Pair = tuple[str, str]
@@ -38,9 +38,9 @@ class Augmenter:
             Direction(*pair): translations(*(self.words[language] for language in pair))
             for pair in {tuple(sorted(direction)) for direction in directions}
         }
+        english = term_words(self.words["eng"]) if "eng" in table else []
         self.inventors = {
-            pair: Inventor(self.words[pair.source], self.words[pair.target], self.words.get("eng"))
-            for pair in self.lexicons
+            pair: Inventor(self.words[pair.source], self.words[pair.target], english) for pair in self.lexicons
         }
 
     def vary(self, pair: Pair, other: Pair, direction: Direction, random: Random) -> Pair:

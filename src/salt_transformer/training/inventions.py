@@ -1,6 +1,7 @@
 """Invent what is written alike in two languages: figures, names, acronyms and borrowed terms."""
 
 import string
+from collections.abc import Sequence
 from random import Random
 
 import regex
@@ -20,16 +21,16 @@ class Inventor:
     """For one pair of languages.
 
     Args:
-        english: The corpus's English, if it has any. Other languages borrow their technical terms from it.
+        english: What technical terms are made from, since other languages borrow theirs from English.
     """
 
-    def __init__(self, first: Words, second: Words, english: Words | None) -> None:
+    def __init__(self, first: Words, second: Words, english: Sequence[str]) -> None:
         shared = (word for word in first.counts if word in second.counts and _CAPITALISED.fullmatch(word))
         self.names = [word for word in shared if first.is_name(word)]  # none, if the scripts differ
         self.parts = [word for word in first.spellings + second.spellings if word.isalpha()]
         commonest = (word for words in (first, second) for word, _ in words.counts.most_common(200))
         self.common = [word for word in commonest if word.isalpha()]
-        self.english = [word for word in english.spellings if word.isalpha() and len(word) > 3] if english else []
+        self.english = english
 
     def invent(self, kind: str, into_english: bool, random: Random) -> str:
         """Something to take the place of a "figure", a "name" or a "word"."""
@@ -58,6 +59,10 @@ class Inventor:
             start, middle, end = random.choices(self.english, k=3)
             words.append(start if random.random() < REAL else _blend(start, middle, end, random))
         return " ".join(words)
+
+
+def term_words(english: Words) -> list[str]:
+    return [word for word in english.spellings if word.isalpha() and len(word) > 3]
 
 
 def _blend(start: str, middle: str, end: str, random: Random) -> str:
