@@ -1,7 +1,6 @@
 """Two real CPU processes, on loopback."""
 
 import json
-import multiprocessing
 import os
 import socket
 import subprocess
@@ -55,18 +54,14 @@ runpy.run_path(arguments[0], run_name="__main__")
 """
 
 
-def fork_two(folder, arguments, environment, port):
-    """Quicker than a launcher, because the libraries are imported only once."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["salt_transformer.training.commands"])
+def fork_two(start_script, folder, arguments, environment, port):
     group = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port), "WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2"}
     processes = []
     try:
         for rank in "01":
             variables = environment | group | {"RANK": rank, "LOCAL_RANK": rank}
             names = {"folder": folder, "arguments": list(map(str, arguments)), "environment": variables}
-            (process := context.Process(target=exec, args=(FORKED, names))).start()
-            processes.append(process)
+            processes.append(start_script(FORKED, **names))
         for process in processes:
             process.join(300)
             assert process.exitcode == 0
@@ -76,7 +71,7 @@ def fork_two(folder, arguments, environment, port):
 
 
 @pytest.fixture
-def launch(tmp_path, write_jsonl, reversed_rows):
+def launch(tmp_path, start_script, write_jsonl, reversed_rows):
     data = write_jsonl(reversed_rows(100))
     (tmp_path / "watched.py").write_text(WATCHED)
 
@@ -86,7 +81,7 @@ def launch(tmp_path, write_jsonl, reversed_rows):
         options = ["--data", data, "--recipe", recipe, "--output", output, "--device", "cpu"]
         environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1", "STOP_AT": str(stop_at)}
         if launcher == "fork":
-            return fork_two(tmp_path, ["watched.py", command, *options], environment, port)
+            return fork_two(start_script, tmp_path, ["watched.py", command, *options], environment, port)
         start = {
             "torchrun": [
                 "torch.distributed.run",

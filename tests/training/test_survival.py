@@ -1,7 +1,6 @@
 """Runs that are killed, stopped, starved of disk, extended or doubled."""
 
 import json
-import multiprocessing
 import os
 import random
 import signal
@@ -36,11 +35,10 @@ def at_step(monkeypatch, step, action):
     monkeypatch.setattr(Schedule, "on_step_begin", on_step_begin)
 
 
-def test_ten_kills_change_no_weight(data, write_recipe, tmp_path):
+def test_ten_kills_change_no_weight(data, write_recipe, start_script, tmp_path):
     """Each run is a process of its own, killed a random moment after a random step; the fifth, inside a save."""
     recipe = write_recipe(steps=60, dropout=0.1, token_dropout=0.2, weight_decay=0.5, checkpoint_minutes=1e-9)
-    context, generator = multiprocessing.get_context("forkserver"), random.Random(0)
-    context.set_forkserver_preload(["salt_transformer.training.commands"])
+    generator = random.Random(0)
     script = """
 import os, signal, threading
 from salt_transformer import train
@@ -62,9 +60,7 @@ train(data, output, recipe=recipe, device="cpu")
 """
 
     def run(name, step=None, delay=None):
-        names = {"data": data, "output": tmp_path / name, "recipe": recipe, "step": step, "delay": delay}
-        process = context.Process(target=exec, args=(script, names))
-        process.start()
+        process = start_script(script, data=data, output=tmp_path / name, recipe=recipe, step=step, delay=delay)
         process.join()
         return process.exitcode
 
