@@ -1,7 +1,7 @@
 # All 30 directions of SALT and the masked-LM head, for hours on two CPU cores. Its score is not yet measured.
 #   salt-transformer train --data salt --recipe training/long.yaml --output run
 # To go further, raise `steps` and repeat the command.
-steps: 35000
+steps: 20000
 seed: 0
 directions: all
 
