@@ -1,7 +1,7 @@
 # All 30 directions of SALT and the masked-LM head, for hours on two CPU cores. Its score is not yet measured.
 #   salt-transformer train --data salt --recipe training/long.yaml --output run
 # To go further, raise `steps` and repeat the command.
-steps: 20000
+steps: 26000
 seed: 0
 directions: all
 
@@ -22,7 +22,7 @@ learning_rate: 0.004
 muon_learning_rate: 0.007
 weight_decay: 0.1
 warmup_steps: 200
-decay_share: 0.3
+decay_share: 0.65  # at the full rate, the loss barely falls after some 6,000 steps
 keep_before_decay: true
 
 dev_pairs: 3000
