@@ -2,7 +2,7 @@
 # Its score is not yet measured.
 #   salt-transformer train --data salt --init third --recipe training/long.yaml --output run
 # To go further, raise `steps` and repeat the command.
-steps: 17000
+steps: 22000
 seed: 3
 directions: all
 
