@@ -2,7 +2,7 @@
 # Its score is not yet measured.
 #   salt-transformer train --data salt --init third --recipe training/long.yaml --output run
 # To go further, raise `steps` and repeat the command.
-steps: 22000
+steps: 20000
 seed: 3
 directions: all
 
@@ -17,7 +17,7 @@ learning_rate: 0.003
 muon_learning_rate: 0.005
 weight_decay: 0.05
 warmup_steps: 200
-decay_share: 0.4
+decay_share: 0.5
 keep_before_decay: true
 
 dev_pairs: 3000
