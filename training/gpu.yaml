@@ -2,6 +2,7 @@
 #   salt-transformer train --data salt --recipe training/gpu.yaml --output run
 minutes: 30
 directions: all
+non_english_share: 0.1
 
 vocab_size: 8000
 d_model: 384

@@ -37,3 +37,18 @@ def test_pairs_are_the_tokenizers_and_unusable_ones_are_counted(tokenizer):
         encoded = tokenizer(source, text_target=target, tgt_lang=language, return_attention_mask=False)
         assert pairs[index] == encoded.data
         assert pairs.lengths[index].tolist() == [len(encoded["input_ids"]), len(encoded["labels"])]
+
+
+def test_thinning_spares_english_and_draws_each_directions_rows_by_the_seed(tokenizer):
+    table = {language: [f"rain {row}" for row in range(45)] for language in ("eng", "lug", "ach")}
+    directions = [Direction("lug", "ach"), Direction("eng", "lug"), Direction("ach", "lug"), Direction("ach", "eng")]
+
+    def rows(seed):
+        pairs = PairDataset(table, directions, tokenizer, max_tokens=20)
+        pairs.thin_non_english(0.1, seed)
+        assert pairs.lengths.tolist() == [list(map(len, pairs[index].values())) for index in range(len(pairs))]
+        return [[row for number, row in pairs.pairs.tolist() if number == wanted] for wanted in range(4)]
+
+    assert list(map(len, rows(0))) == [5, 45, 5, 45]
+    assert rows(0) == rows(0) != rows(1)
+    assert rows(0)[0] != rows(0)[2]

@@ -11,7 +11,7 @@ from salt_transformer.training.recipe import Recipe, read_settings
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("name", ["quick", "cpu", "cpu-2", "cpu-3", "long", "gpu"])
+@pytest.mark.parametrize("name", ["quick", "cpu", "cpu-2", "cpu-3", "cpu-4", "cpu-5", "gpu"])
 def test_the_shipped_recipes_are_valid(name):
     assert Recipe(**read_settings(ROOT / "training" / f"{name}.yaml", None, None)).budget > 0
 
@@ -31,6 +31,8 @@ def test_options_override_the_file(tmp_path):
     [
         ("drop_out: 0.1", "did you mean 'dropout'"),
         ("dropout: 2", "dropout is 2.*less than 1"),
+        ("non_english_share: 0", "greater than 0"),
+        ("non_english_share: 1.5", "less than or equal to 1"),
         ("steps: yes", "steps is True"),
         ("minutes: .inf", "finite"),
         ("minutes: 1\nsteps: 1", "not both"),
@@ -49,7 +51,7 @@ def test_a_bad_recipe_is_refused_with_its_cause(tmp_path, text, message):
 
 def choose(rows=24_000, device="cpu", **settings):
     table = {language: ["one two three four five six seven eight nine ten"] * rows for language in ("eng", *"bcdef")}
-    return choose_recipe(settings, Translation(table, table, "auto"), torch.device(device))
+    return choose_recipe(settings, Translation(table, table, settings.get("directions", "auto")), torch.device(device))
 
 
 def test_the_default_fits_the_budget_the_device_and_the_corpus():
@@ -67,6 +69,11 @@ def test_only_a_run_that_repeats_its_corpus_is_regularised():
     assert 0 < often.weight_decay < small.weight_decay
     halved = choose(steps=30_000, muon_learning_rate=often.muon_learning_rate / 2)
     assert halved.weight_decay == pytest.approx(2 * often.weight_decay, abs=0.002)  # the same shrinking in each step
+
+
+def test_thinned_directions_make_an_epoch_shorter():
+    whole, thinned = (choose(steps=60_000, directions="all", non_english_share=share) for share in (1, 0.1))
+    assert thinned.weight_decay / whole.weight_decay == pytest.approx(30 / (10 + 2), rel=0.03)
 
 
 def test_the_default_never_overrides_the_user():

@@ -55,6 +55,14 @@ def test_sentences_are_cut_at_a_length_that_training_often_saw(
     assert json.loads((tmp_path / "run" / "config.json").read_bytes())["max_source_tokens"] == limit
 
 
+def test_a_run_thins_the_pairs_without_english(write_jsonl, write_recipe, reversed_rows, tmp_path):
+    rows = [{"eng": row["qaa"].upper(), **row} for row in reversed_rows(100)]
+    recipe = write_recipe(steps=1, directions="all", non_english_share=0.01, augment_share=0.5)
+    counts = train(write_jsonl(rows), tmp_path / "run", recipe=recipe, device="cpu")["data"]
+    assert counts["pairs"] == 4 * counts["rows"] + 2
+    assert len(json.loads((tmp_path / "run" / "config.json").read_bytes())["directions"]) == 6
+
+
 @pytest.mark.parametrize("share", [0, 0.3])
 def test_token_dropout_hides_its_share_of_the_decoders_input(data, write_recipe, tmp_path, monkeypatch, share):
     calls, forward = [], SaltModel.forward

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from math import ceil
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -46,6 +47,15 @@ class PairDataset(torch.utils.data.Dataset):
             lengths.append(np.stack([source[rows] + 1, target[rows]], axis=1))
         self.pairs = np.concatenate(pairs)
         self.lengths = np.concatenate(lengths)
+
+    def thin_non_english(self, share: float, seed: int) -> None:
+        """Keep only `share` of each direction that has no English side. Each direction draws its own rows."""
+        random, kept = np.random.default_rng(seed), np.ones(len(self), bool)
+        for index, direction in enumerate(self.directions):
+            if "eng" not in direction:
+                places = random.permutation(np.flatnonzero(self.pairs[:, 0] == index))
+                kept[places[ceil(share * len(places)) :]] = False
+        self.pairs, self.lengths = self.pairs[kept], self.lengths[kept]
 
     def __len__(self) -> int:
         return len(self.pairs)

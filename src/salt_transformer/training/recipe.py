@@ -30,6 +30,7 @@ class Recipe(BaseModel):
     steps: Count | None = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     directions: Literal["auto", "all"] | Annotated[list[str], Field(min_length=1)] = "auto"
+    non_english_share: Annotated[Positive, Field(le=1)] = 1.0
     max_tokens: Annotated[int, Field(gt=1, lt=512)] = 256
 
     vocab_size: Annotated[int, Field(ge=400, le=256_000)] = 4000

@@ -51,6 +51,8 @@ def beginning(
 def ending(record: dict[str, Any], config: SaltConfig) -> None:
     if config.stale_directions:
         remedy = "add their data with another --data" if record["command"] == "train" else "run `train --init` next"
+        if record["command"] == "train" and any("eng" not in name.split("-") for name in config.stale_directions):
+            remedy += ", and give a recipe with `directions: all`"
         stale = ", ".join(config.stale_directions)
         logger.warning("Not retrained, and so perhaps forgotten: %s. To keep them, %s.", stale, remedy)
     if before := record.get("before"):

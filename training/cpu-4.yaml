@@ -1,7 +1,6 @@
-# All 30 directions of SALT and the masked-LM head, for hours on two CPU cores, after cpu-3.yaml.
-# Its score is not yet measured.
-#   salt-transformer train --data salt --init third --recipe training/long.yaml --output run
-# To go further, raise `steps` and repeat the command.
+# The bundled model's fourth stage, after cpu-3.yaml: all 30 directions alike, and the masked-LM head.
+#   salt-transformer train --data salt --init third --recipe training/cpu-4.yaml --output fourth
+# Stop it with Ctrl-C once it has scored step 12,000. The next stage starts from that checkpoint.
 steps: 20000
 seed: 3
 directions: all
