@@ -49,7 +49,7 @@ def choose_recipe(
         settings = {"minutes": DEFAULT_MINUTES, **settings}
         effort = settings["minutes"] * _speed(device, settings.get("precision", "auto"))
     characters = sum(len(cell) for column in objective.table.values() for cell in column)
-    epoch = objective.epoch_characters(Recipe.model_construct(**settings))
+    epoch = objective.epoch_characters(settings.get("non_english_share", 1.0))
     epochs = effort * CHARACTERS_A_MINUTE / epoch
     useful_effort = effort * min(1, 40 / epochs)  # a larger model only memorises a small corpus sooner
 

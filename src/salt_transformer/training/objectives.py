@@ -50,7 +50,7 @@ class Objective:
     def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str]) -> None:
         raise NotImplementedError
 
-    def epoch_characters(self, recipe: Recipe) -> int:
+    def epoch_characters(self, non_english_share: float) -> int:
         """The work of one epoch, in characters of target text that cost as much."""
         raise NotImplementedError
 
@@ -76,10 +76,10 @@ class Translation(Objective):
             names = ", ".join(map(str, self.directions))
             raise UsageError(f"The dev split has no pair for {names}, so training can't be scored. Add some to it.")
 
-    def epoch_characters(self, recipe: Recipe) -> int:
+    def epoch_characters(self, non_english_share: float) -> int:
         english = target_characters(self.table, [direction for direction in self.directions if "eng" in direction])
         others = target_characters(self.table, [direction for direction in self.directions if "eng" not in direction])
-        return english + ceil(recipe.non_english_share * others)
+        return english + ceil(non_english_share * others)
 
     def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None:
         self.examples = self.pairs = pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens)
@@ -143,7 +143,7 @@ class MaskedLM(Objective):
         self.directions = choose_directions(self.table, wanted) if has_pairs else []
         self.dev = [[cell for cell in dev[language] if cell.strip()] for language in self.table]
 
-    def epoch_characters(self, recipe: Recipe) -> int:
+    def epoch_characters(self, non_english_share: float) -> int:
         alone = sum(len(cell) for column in self.table.values() for cell in column)
         paired = target_characters(self.table, self.directions)
         return max(1, (alone + paired) // 3)  # no decoder runs, and few tokens reach the output layer
