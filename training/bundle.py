@@ -10,6 +10,7 @@ from safetensors.torch import load_file, save_file
 from salt_transformer.training.card import SALT_TERMS
 
 PRETRAINED = Path(__file__).parents[1] / "src" / "salt_transformer" / "pretrained"
+MAX_SOURCE_TOKENS = 32  # what `train` chooses for SALT. A run from `--init` keeps its base's, if that is larger.
 
 
 def bundle(run: Path) -> None:
@@ -26,6 +27,7 @@ def bundle(run: Path) -> None:
         kept = {name: value for name, value in fields.items() if name not in ("auto_map", "custom_pipelines")}
         if path.name == "config.json":
             kept["terms"] = SALT_TERMS  # a run on a local copy of SALT does not know whose data it read
+            kept["max_source_tokens"] = MAX_SOURCE_TOKENS
         path.write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
 
 

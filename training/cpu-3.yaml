@@ -1,4 +1,4 @@
-# The bundled model's last stage, after cpu-2.yaml.
+# The bundled model's third stage, after cpu-2.yaml.
 #   salt-transformer train --data salt --init second --recipe training/cpu-3.yaml --output third
 steps: 4500
 seed: 2

@@ -1,4 +1,4 @@
-# A fourth stage, after cpu-3.yaml: all 30 directions alike, and the masked-LM head.
+# The bundled model's fourth stage, after cpu-3.yaml: all 30 directions alike, and the masked-LM head.
 #   salt-transformer train --data salt --init third --recipe training/cpu-4.yaml --output fourth
 # Stop it with Ctrl-C once it has scored step 12,000. The next stage starts from that checkpoint.
 steps: 20000

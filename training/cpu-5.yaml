@@ -1,4 +1,4 @@
-# A fifth stage, after cpu-4.yaml. Five pairs in six have English on one side.
+# The bundled model's fifth stage, after cpu-4.yaml. Five pairs in six have English on one side.
 #   salt-transformer train --data salt --init fourth/checkpoints/checkpoint-12000 --recipe training/cpu-5.yaml --output fifth
 steps: 7200
 seed: 4

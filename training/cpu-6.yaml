@@ -1,4 +1,4 @@
-# A sixth stage: more of cpu-5.yaml, with another tenth of the pairs that have no English.
+# The bundled model's last stage: more of cpu-5.yaml, with another tenth of the pairs that have no English.
 #   salt-transformer train --data salt --init fifth --recipe training/cpu-6.yaml --output sixth
 steps: 12000
 seed: 5

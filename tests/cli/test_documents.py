@@ -55,6 +55,7 @@ def test_a_pair_that_was_not_trained_goes_through_english(lines, model_of_each_e
     texts = ["- Lutino tye ka cito i gang kwan.", "Lupur pito muranga ka kot ocako cwer.", "Ot yat tye kwene?"]
     english = narrow(*texts, options=("--to", "eng"))
     assert narrow(*texts, options=pair) == narrow(*english) != narrow(*texts)
+    assert lines(*texts, options=pair) == lines(*texts)  # a pair that was trained goes directly
 
 
 def test_figures_links_and_addresses_come_through(lines):

@@ -34,7 +34,7 @@ def test_scores_are_sacrebleus_on_the_pipelines_output(data, translate, narrow_m
 def test_directions_and_rows_can_be_chosen(data, narrow_model):
     assert list(evaluate(data, src_lang="Acholi", model=narrow_model)["directions"]) == ["ach-eng"]
     whole = evaluate(data / "dev.jsonl", split="all", tgt_lang="lug")["directions"]
-    assert {name: result["sentences"] for name, result in whole.items()} == {"eng-lug": 3}
+    assert {name: result["sentences"] for name, result in whole.items()} == {"eng-lug": 3, "ach-lug": 2}
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_what_cannot_be_scored_is_refused(data, options, message):
         evaluate(data, **options)
 
 
-def test_the_bundled_model_reaches_its_floor_on_salt(salt_folder):
-    mean = evaluate(salt_folder, beams=1)["mean"]
-    assert mean["bleu"] >= 10
-    assert mean["chrf"] >= 35.5
+def test_the_bundled_model_reaches_its_floor_on_salt(salt_folder, narrow_model):
+    mean = evaluate(salt_folder, model=narrow_model, beams=1)["mean"]  # the ten English directions
+    assert mean["bleu"] >= 13
+    assert mean["chrf"] >= 40

@@ -65,7 +65,12 @@ def test_only_an_untrained_head_warns(load, trained, untrained):
         uses[trained]()
 
 
-@pytest.mark.filterwarnings("ignore:This model has not been trained")
+def test_the_bundled_model_fills_a_mask():
+    guesses = pipeline("fill-mask", model=BUNDLED_MODEL, device="cpu")("[MASK] is your name?")
+    assert len(guesses) == 5
+    assert "What" in [guess["token_str"].strip() for guess in guesses]
+
+
 @pytest.mark.parametrize("text", ["[MASK] is your school?", "What is [MASK] school?", "What is your [MASK]?"])
 def test_fill_mask_ranks_tokens_at_the_mask_among_the_same_tokens_as_the_whole_sentence(text):
     fill = pipeline("fill-mask", model=BUNDLED_MODEL, device="cpu")

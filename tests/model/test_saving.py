@@ -117,8 +117,9 @@ def test_the_bundled_model_is_small_and_loads_as_float32():
     assert sum(path.stat().st_size for path in Path(BUNDLED_MODEL).iterdir()) <= 30e6
     model = AutoModelForSeq2SeqLM.from_pretrained(BUNDLED_MODEL)
     assert {parameter.dtype for parameter in model.parameters()} == {torch.float32}
-    others = ["lug", "ach", "teo", "lgg", "nyn"]
-    assert set(model.config.directions) == {d for other in others for d in (f"eng-{other}", f"{other}-eng")}
+    languages = ["eng", "lug", "ach", "teo", "lgg", "nyn"]
+    assert set(model.config.directions) == {f"{a}-{b}" for a in languages for b in languages if a != b}
+    assert model.config.trained_heads == ["translation", "fill-mask"]
 
 
 def test_the_bundled_model_can_be_saved_as_greedy(tmp_path):
