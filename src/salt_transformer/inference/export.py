@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -18,6 +19,8 @@ from ..model.translator import length_limit
 from .extras import require
 
 QUANTIZATIONS = ("float32", "int8")
+# A CPU without VNNI adds two products of a byte and a weight in 16 bits. 2 * 255 * 64 fits, and 2 * 255 * 127 does not.
+LARGEST_INT8_WEIGHT = 64
 
 
 def export(output: str | Path, *, model: str | Path = "bundled", quantization: str | None = None) -> str:
@@ -42,8 +45,10 @@ def export(output: str | Path, *, model: str | Path = "bundled", quantization: s
     settings = {"config": network.config, "generation": network.generation_config}
     record = {name: json.loads(value.to_json_string()) for name, value in settings.items()}
     spec.config.add_attribute(EXPORT_KEY, {**record, "quantization": quantization})
+    if quantization == "int8":
+        _round_to_int8(specs, spec)
     spec.validate()
-    spec.optimize(quantization=quantization)
+    spec.optimize()
     with filling(folder) as draft:
         spec.save(str(draft))
         tokenizer.save_pretrained(draft)
@@ -75,6 +80,17 @@ def _describe(specs: Any, network: SaltForConditionalGeneration, tokenizer: Salt
     spec.config.unk_token = tokenizer.pad_token  # it must name one, though no text is unknown to our tokenizer
     spec.config.layer_norm_epsilon = encoder.layer_norm.eps
     return spec
+
+
+def _round_to_int8(specs: Any, part: Any) -> None:
+    """Store each row of each matrix as small integers and a scale."""
+    if hasattr(part, "weight_scale"):
+        largest = np.abs(part.weight).max(axis=1)
+        part.weight_scale = LARGEST_INT8_WEIGHT / np.maximum(largest, 1e-12)
+        part.weight = np.rint(part.weight * part.weight_scale[:, None]).astype(np.int8)
+    for child in part if isinstance(part, list) else vars(part).values():
+        if isinstance(child, list | specs.LayerSpec):
+            _round_to_int8(specs, child)
 
 
 def _layer(theirs: Any, ours: Any) -> None:
