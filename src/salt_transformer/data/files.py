@@ -8,10 +8,12 @@ from pathlib import Path
 from ..model.errors import UsageError
 from .columns import choose_columns, flatten, named_columns, row_of
 from .formats import delimited, excel, jsonl, parquet, tmx
-from .languages import drop_needless_scripts, find_language
+from .headers import declared
+from .languages import drop_needless_scripts, meanings
 from .rows import CHUNK, Record, Rows, Survey
 
 SUFFIXES = (*delimited.SUFFIXES, *excel.SUFFIXES, *jsonl.SUFFIXES, *parquet.SUFFIXES, *tmx.SUFFIXES)
+_PACKED = (".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst", ".7z", ".rar")
 _PAIR = re.compile(r"(?:.*\.)?([^.-]+)-([^.-]+)")
 
 
@@ -25,7 +27,8 @@ def read_file(path: Path, languages: Sequence[str] | None) -> Iterator[Record]:
         named, is_jsonl = len(named_columns(survey)), path.suffix.lower() in jsonl.SUFFIXES
         if not languages and named < (1 if is_jsonl else 2):  # in JSON Lines, one language may be all there is
             columns = choose_columns(survey, in_name, str(path))
-            return ((record[0], row_of(record, columns)) for record in chain(head, records))
+            rows = ((record[0], row_of(record, columns)) for record in chain(head, records))
+            return ((place, {declared(code): text for code, text in row.items()}) for place, row in rows)
         if languages and list(languages) != in_name and not named and not is_jsonl:
             raise UsageError(
                 f"The name of {path} says {','.join(in_name)}, but --languages says {','.join(languages)}. "
@@ -46,6 +49,8 @@ def _read(path: Path, languages: Sequence[str]) -> Iterator[Record]:
         return parquet.read_parquet(path)
     if suffix in tmx.SUFFIXES:
         return tmx.read_tmx(path)
+    if suffix in _PACKED:
+        raise UsageError(f"{path} is packed. Unpack it, and give the file or the folder that is inside.")
     raise UsageError(
         f"{path} is not a kind of file that can be read. Save it as .xlsx, .csv, .tsv, .jsonl, .parquet or .tmx. "
         "For line-aligned files, such as train.eng and train.lug, give their folder."
@@ -54,7 +59,7 @@ def _read(path: Path, languages: Sequence[str]) -> Iterator[Record]:
 
 def _languages_in_name(path: Path) -> list[str]:
     match = _PAIR.fullmatch(path.stem)
-    codes = [code for name in match.groups() if (code := find_language(name))] if match else []
+    codes = [found[0] for name in match.groups() if len(found := meanings(name)) == 1] if match else []
     # With no dot before it, `my-new.csv` would be Burmese and Newari.
     is_meant = "." in path.stem or "eng" in codes
     return drop_needless_scripts(codes) if len(set(codes)) == 2 and is_meant else []

@@ -7,6 +7,7 @@ from itertools import islice
 from tempfile import TemporaryFile
 from typing import Any
 
+from ..progress import progress_bar
 from .table import memory_map
 
 Record = tuple[str, Mapping[str, Any]]  # where a row is, for messages, and its cells by header
@@ -41,7 +42,7 @@ class Rows:
         self.count = 0
         self.ends = [0]
         records = iter(records)
-        with TemporaryFile() as file:
+        with TemporaryFile() as file, progress_bar("Reading", "row") as bar:
             while chunk := list(islice(records, CHUNK)):
                 for _, cells in chunk:
                     self.headers.update(cells)
@@ -49,6 +50,7 @@ class Rows:
                         if not (content := survey.get(header) or survey.setdefault(header, Content())).words:
                             content.note(cell)
                 self.count += len(chunk)
+                bar.update(len(chunk))
                 pickle.dump(chunk, file)
                 self.ends.append(file.tell())
             self.content = memory_map(file)

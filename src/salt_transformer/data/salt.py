@@ -1,4 +1,4 @@
-"""Sunbird AI's SALT: where it is, and what its languages are called."""
+"""Sunbird AI's SALT: where it is, and whom to credit."""
 
 import os
 from pathlib import Path
@@ -14,16 +14,6 @@ HUB_CONFIGS = {"Sunbird/salt": "text-all"}
 LICENSE = "cc-by-sa-4.0"
 CREDIT = "SALT, by Sunbird AI, Makerere AI Lab and their translators (Akera et al., AfricaNLP 2022). CC BY-SA 4.0."
 
-# ISO 639 lists these as Ganda, Acoli, Teso and Nyankole.
-LANGUAGE_NAMES = {
-    "luganda": "lug",
-    "acholi": "ach",
-    "ateso": "teo",
-    "runyankole": "nyn",
-    "runyankore": "nyn",
-    "nyankore": "nyn",
-}
-
 
 def is_salt(source: str | Path) -> bool:
     return isinstance(source, str) and source.partition(":")[0] in ("salt", *HUB_CONFIGS)
@@ -38,7 +28,7 @@ def local_copy() -> Path | None:
 
 def download() -> dict[str, list[Path]]:
     """The files of each split, from the cache of `datasets` after the first time."""
-    from datasets import DownloadConfig, DownloadManager  # not at the top: translating reads this module's names
+    from datasets import DownloadConfig, DownloadManager  # not at the top: it is slow to import
 
     urls = {split: URL.format(split=split) for split in ("train", "dev", "test")}
     manager = DownloadManager(download_config=DownloadConfig(use_etag=False))  # pinned files need no second look

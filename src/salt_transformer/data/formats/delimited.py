@@ -83,7 +83,7 @@ def _lines(path: Path, separator: str, width: int, quoted: bool) -> Iterator[Lin
 
     reader = csv.reader(lines(), delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=True)
     remedy = '\nClose it, write a quotation mark inside a quoted cell as "", or save the sheet as .xlsx.'
-    start = 1
+    start, joined = 1, []
     try:
         for cells in reader:
             place, spans = f"{path}, line {start}", reader.line_num - start + 1
@@ -92,7 +92,7 @@ def _lines(path: Path, separator: str, width: int, quoted: bool) -> Iterator[Lin
                 problem = f"{place}: a quotation mark joins {spans} lines that look like separate rows."
                 if separator == "\t" or too_wide:
                     raise _BadQuotes(problem + remedy)
-                logger.warning("%s Check that they are one.", problem)
+                joined.append(problem)
             if separator == "\t" and len(cells) < width and any("\t" in cell for cell in cells):
                 raise _BadQuotes(f"{place}: a quotation mark joins two cells.{remedy}")
             if ends[0] == "\n" and ends[-1] == "\r":
@@ -112,6 +112,8 @@ def _lines(path: Path, separator: str, width: int, quoted: bool) -> Iterator[Lin
         raise _BadQuotes(
             f"{path}, line {start}: a quotation mark is not closed where its cell ends.{remedy}"
         ) from error
+    if joined:
+        logger.warning("%s Check that they are one. Rows like it: %d.", joined[0], len(joined))
 
 
 def _looks_like_rows(cells: list[str], separator: str, width: int) -> bool:

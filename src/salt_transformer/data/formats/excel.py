@@ -4,7 +4,7 @@ import logging
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time
+from datetime import date, time, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -17,18 +17,20 @@ from ...limits import LARGEST_UNPACKED
 from ...model.errors import UsageError
 from ..rows import Record
 from .grid import HEAD, Line, filled, find_header, to_records
+from .shown import show_number, show_time
 from .xml_limits import check_xml
 
 logger = logging.getLogger(__name__)
 
 SUFFIXES = (".xlsx", ".xlsm")
+_STRICT = b"purl.oclc.org/ooxml"  # the namespace of a variant in which openpyxl finds no sheets
 _MOST_ROWS = 2**20  # Excel's own limit
 
 
 def read_excel(path: Path, languages: Sequence[str]) -> Iterator[Record]:
     """Every visible sheet that has a header; or the only sheet, whether it has one or not."""
     try:
-        _check_limits(path)
+        _check_parts(path)
         with path.open("rb") as file:
             with warnings.catch_warnings(action="ignore"):  # of styles and extensions, which we do not need
                 workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
@@ -50,7 +52,7 @@ def read_excel(path: Path, languages: Sequence[str]) -> Iterator[Record]:
         ) from error
 
 
-def _check_limits(path: Path) -> None:
+def _check_parts(path: Path) -> None:
     with ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
             raise UsageError(f"{path} unpacks to over {LARGEST_UNPACKED // 10**6:,} MB. Save the sheet as CSV UTF-8.")
@@ -58,6 +60,8 @@ def _check_limits(path: Path) -> None:
             if part.filename.lower().endswith((".xml", ".rels")) and part.file_size:
                 with archive.open(part) as file:
                     check_xml(file, str(path))
+        if _STRICT in archive.read("_rels/.rels"):
+            raise UsageError(f'{path} is in Strict Open XML. In Excel, choose Save As, then "Excel Workbook (.xlsx)".')
 
 
 def _lines(path: Path, sheet: Any) -> Iterator[Line]:
@@ -67,18 +71,15 @@ def _lines(path: Path, sheet: Any) -> Iterator[Line]:
 
 
 def _text(cell: Any) -> str:
-    """What Excel turned into a number or a date, as text again. An error such as #N/A is no translation."""
+    """What Excel turned into a number or a date, as the cell shows it. An error such as #N/A is no translation."""
     value = cell.value
     if value is None or cell.data_type == "e":
         return ""
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    if isinstance(value, (int, float)) and cell.number_format.endswith("%"):
-        return f"{value * 100:.12g}%"
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    if isinstance(value, int) and set(cell.number_format) == {"0"}:
-        return str(value).zfill(len(cell.number_format))
-    return unescape(str(value))
+    if isinstance(value, (date, time, timedelta)):
+        return show_time(value, cell.number_format)
+    if isinstance(value, (int, float)):
+        return show_number(value, cell.number_format)
+    # An emoji may be stored as two escapes, each of half a character.
+    return unescape(str(value)).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")

@@ -5,9 +5,10 @@ from itertools import zip_longest
 from pathlib import Path
 
 from ...model.errors import UsageError
-from ..languages import find_language
+from ..columns import distinct
+from ..headers import declared
+from ..languages import meanings
 from ..rows import Record
-from .grid import distinct
 from .text import read_lines
 
 _ROLES = ("src", "source", "tgt", "trg", "target")  # --languages says what these are
@@ -19,10 +20,10 @@ def find_groups(paths: Iterable[Path]) -> dict[str, dict[str, Path]]:
     groups: dict[str, dict[str, Path]] = {}
     for path in paths:
         name, _, label = (path.stem if path.suffix.lower() == ".txt" else path.name).rpartition(".")
-        language = label.lower() if label.lower() in _ROLES else find_language(label)
-        if name and language and label.lower() not in _SIDE_FILES:
+        codes = [] if label.lower() in _ROLES else meanings(label)
+        if name and (codes or label.lower() in _ROLES) and label.lower() not in _SIDE_FILES:
             files = groups.setdefault(name, {})
-            files[distinct(language, files)] = path
+            files[distinct(declared(codes[0]) if len(codes) == 1 else label, files)] = path
     return {name: files for name, files in groups.items() if len(files) > 1}
 
 

@@ -1,0 +1,46 @@
+"""What Uganda's languages are called by their speakers. ISO 639 lists most by a bare stem, such as Soga for Lusoga.
+
+The languages, and most of the names, are those that the qwanqwa 1.2.1 database gives for Uganda. The rest are
+model-written: the same stems with their usual prefixes. The first name of each language is the one that we show.
+"""
+
+LOCAL_NAMES = {
+    "ach": ("Acholi", "Acooli", "Leb Acoli"),
+    "adh": ("Dhopadhola", "Jopadhola"),
+    "alz": ("Alur", "Dho Alur"),
+    "cgg": ("Rukiga", "Orukiga", "Ruchiga", "Kiga"),
+    "gwr": ("Lugwere", "Olugwere"),
+    "ikx": ("Ik", "Icetot", "Icetod", "Teuso"),
+    "kbo": ("Keliko", "Kaliko"),
+    "kcn": ("Nubi", "Kinubi"),
+    "kdi": ("Kumam", "Ikokolemu"),
+    "kdj": ("Ngakarimojong", "Ŋakarimojoŋ", "Karimojong"),
+    "keo": ("Kakwa",),
+    "kin": ("Kinyarwanda", "Ikinyarwanda", "Runyarwanda", "Rufumbira", "Urufumbira"),
+    "koo": ("Lhukonzo", "Lukonzo", "Olukonzo", "Rukonzo", "Olukonjo", "Lukonjo", "Rukonjo"),
+    "kpz": ("Kupsabiny", "Kupsapiiny", "Sabiny", "Sebei"),
+    "laj": ("Leblango", "Langi"),
+    "lgg": ("Lugbara", "Lugbarati"),
+    "lke": ("Lukenyi", "Lukenye"),
+    "lsm": ("Lusamia", "Lusaamia", "Olusamia", "Olusaamia", "Samia"),
+    "lth": ("Lebthur", "Labwor"),
+    "luc": ("Aringa", "Aringati"),
+    "lug": ("Luganda", "Oluganda"),
+    "mhi": ("Ma'di", "Ma'diti"),
+    "myx": ("Lumasaba", "Lumasaaba", "Masaba", "Lugisu", "Gisu"),
+    "ndp": ("Ndo", "Kebu"),
+    "nuj": ("Lunyole", "Olunyole"),
+    "nyn": ("Runyankole", "Runyankore", "Orunyankole", "Orunyankore", "Lunyankole", "Nyankore", "Nkore"),
+    "nyo": ("Runyoro", "Orunyoro", "Lunyoro"),
+    "nyp": ("Nyang'i", "Nyangia"),
+    "pko": ("Pokot",),
+    "rub": ("Lugungu", "Rugungu"),
+    "ruc": ("Ruruuli", "Luruuli", "Ruli"),
+    "rwm": ("Kwamba", "Rwamba"),
+    "swa": ("Swahili", "Kiswahili"),
+    "teo": ("Ateso",),
+    "teu": ("Soo", "Tepes", "Tepeth"),
+    "tlj": ("Lubwisi", "Talinga"),
+    "ttj": ("Rutooro", "Orutooro", "Rutoro"),
+    "xog": ("Lusoga", "Olusoga"),
+}
