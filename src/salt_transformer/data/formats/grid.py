@@ -76,7 +76,7 @@ def to_records(lines: Iterable[Line], languages: Sequence[str]) -> Iterator[Reco
     titles, columns = _titles(header), _languages_by_place(header)
     for place, cells in chain(head, lines):
         # Sheets that were pasted together repeat the header, perhaps in another order, or have one of their own.
-        if _titles(cells) == titles or _starts_a_block((place, cells), columns):
+        if _titles(cells) == titles or _starts_a_block((place, cells), titles, columns):
             header, names = cells, []
             titles, columns = _titles(header), _languages_by_place(header)
             continue
@@ -95,15 +95,17 @@ def _languages_by_place(cells: list[str]) -> dict[int, str]:
     return {place: header_languages(name)[0] for place, name in enumerate(names) if is_unmistakable(name)}
 
 
-def _starts_a_block(line: Line, columns: dict[int, str]) -> bool:
-    """Whether a row is a header for the rows below it. `columns` are the languages of the header so far."""
+def _starts_a_block(line: Line, titles: set[str], columns: dict[int, str]) -> bool:
+    """Whether a row is a header for the rows below it. `titles` and `columns` are of the header so far."""
     place, cells = line
     texts = [cell for at, cell in enumerate(cells) if cell.strip() and (at in columns or not columns)]
     if not any(len(text) < _LONGEST_HEADER and is_unmistakable(_plain(text)) for text in texts):
         return False
     codes = set(_languages_by_place(cells).values())
     listing = ", ".join(cell.strip() for cell in cells if cell.strip())
-    is_plausible = codes & {*columns.values()} or all(map(is_familiar, codes))  # `Even, Ewe` is a pair of words
+    # `her, en` and `Even, Ewe` are pairs of words.
+    in_full = all(len(text.strip()) > 3 for text in texts)
+    is_plausible = titles & _titles(texts) or (in_full and all(map(is_familiar, codes)))
     if len(codes) < 2 or not is_plausible or not all(header_languages(_plain(text)) for text in texts):
         if any(_languages_by_place(cells).get(at) == code for at, code in columns.items()):
             logger.warning("%s (%s) is read as a row. If it is a header, name its languages by code.", place, listing)
