@@ -17,8 +17,8 @@ from salt_transformer.data.directions import choose_directions, sentence_pairs
 from salt_transformer.data.splits import drop_overlap
 from salt_transformer.data.table import as_table
 from salt_transformer.hardware import has_native_bf16
-from salt_transformer.training.pairs import PairDataset
-from salt_transformer.training.vocabulary import sample_texts, train_tokenizer
+from salt_transformer.training.preparing.pairs import PairDataset
+from salt_transformer.training.preparing.vocabulary import sample_texts, train_tokenizer
 
 SIZE = {"vocab_size": 4000, "d_model": 256, "encoder_layers": 3, "decoder_layers": 2, "ffn_dim": 768}
 HEADS = 4

@@ -23,7 +23,7 @@ STEPS = 20
 _TIMED_RUN = """
 import pathlib, sys, time
 from salt_transformer import train
-from salt_transformer.training.schedule import Schedule
+from salt_transformer.training.loop.schedule import Schedule
 
 def note(self, args, state, *rest, **kwargs):
     if state.global_step == 0:

@@ -22,7 +22,8 @@ from copying import UNSEEN, into_english, measure
 
 from salt_transformer import evaluate, export, load_corpus, train
 from salt_transformer.loading import load_translator
-from salt_transformer.training import inventions, schedule
+from salt_transformer.training.loop import schedule
+from salt_transformer.training.preparing import inventions
 
 ROWS = 2000
 BASE: dict[str, Any] = {

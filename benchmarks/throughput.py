@@ -26,12 +26,12 @@ from transformers import PrinterCallback, TrainerCallback
 
 from salt_transformer import SaltConfig, SaltForConditionalGeneration
 from salt_transformer.hardware import choose_device, training_precision
-from salt_transformer.training.batching import TokenBatchSampler, pad_rows
-from salt_transformer.training.checkpoints import Checkpoints
 from salt_transformer.training.defaults import choose_recipe
-from salt_transformer.training.objectives import Translation
-from salt_transformer.training.recipe_trainer import RecipeTrainer
-from salt_transformer.training.schedule import Schedule
+from salt_transformer.training.loop.batching import TokenBatchSampler, pad_rows
+from salt_transformer.training.loop.recipe_trainer import RecipeTrainer
+from salt_transformer.training.loop.schedule import Schedule
+from salt_transformer.training.objectives.translation import Translation
+from salt_transformer.training.writing.checkpoints import Checkpoints
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "float32": torch.float32}
 

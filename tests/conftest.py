@@ -22,7 +22,7 @@ from transformers import pipeline
 import salt_transformer
 from salt_transformer import SaltConfig, SaltForConditionalGeneration
 from salt_transformer.cli.app import main
-from salt_transformer.training.vocabulary import train_tokenizer
+from salt_transformer.training.preparing.vocabulary import train_tokenizer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from safetensors.torch import load_file, save_file
 
-from salt_transformer.training.card import SALT_TERMS
+from salt_transformer.training.writing.card import SALT_TERMS
 
 PRETRAINED = Path(__file__).parents[1] / "src" / "salt_transformer" / "pretrained"
 MAX_SOURCE_TOKENS = 32  # what `train` chooses for SALT. A run from `--init` keeps its base's, if that is larger.

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .evaluation.run import evaluate
     from .inference.export import export
     from .training.commands import pretrain, train
-    from .training.trainer import SaltTrainer
+    from .training.loop.trainer import SaltTrainer
 
 __version__ = "0.1.0"
 __all__ = [
@@ -43,7 +43,7 @@ __all__ = [
 
 # Imported on first use, so that translating does not wait for `datasets` and `evaluate`.
 _LAZY = {
-    "SaltTrainer": ".training.trainer",
+    "SaltTrainer": ".training.loop.trainer",
     "evaluate": ".evaluation.run",
     "export": ".inference.export",
     "load_corpus": ".data.corpus",

@@ -22,9 +22,9 @@ def test_the_lean_loss_and_its_gradient_are_torchs(smoothing, dtype, tolerance, 
 
 def test_loss_only_gives_the_same_loss_and_no_logits(make_model, batch):
     model = make_model()
-    lean = model(**batch, loss_only=True, label_smoothing=0.1)
+    lean = model(**batch, loss_only=True, smoothing=0.1)
     assert lean.logits is None
-    torch.testing.assert_close(lean.loss, model(**batch, label_smoothing=0.1).loss)
+    torch.testing.assert_close(lean.loss, model(**batch, smoothing=0.1).loss)
     assert model(**batch | {"labels": torch.full_like(batch["labels"], -100)}, loss_only=True).loss == 0
 
 

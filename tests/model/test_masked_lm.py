@@ -32,7 +32,7 @@ def test_the_head_is_the_encoders_output_times_the_embedding(load):
     output = model(IDS, IDS != 0, labels=LABELS)
     torch.testing.assert_close(output.logits, logits)
     torch.testing.assert_close(output.loss, loss)
-    torch.testing.assert_close(model(IDS, IDS != 0, labels=LABELS, labelled_only=True).loss, loss)
+    torch.testing.assert_close(model(IDS, IDS != 0, labels=LABELS, loss_only=True).loss, loss)
 
 
 def test_a_batch_with_nothing_hidden_has_no_loss(load):

@@ -108,7 +108,7 @@ def test_attention_weights_come_back_from_either_kernel(make_model, batch, kerne
 
 
 def test_label_smoothing_is_the_formula(make_model, batch):
-    output = make_model()(**batch, label_smoothing=0.1)
+    output = make_model()(**batch, smoothing=0.1)
     real = batch["labels"] != -100
     log_p = output.logits[real].log_softmax(-1)
     right = log_p.gather(1, batch["labels"][real][:, None])

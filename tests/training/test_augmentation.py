@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from salt_transformer.data.directions import Direction
-from salt_transformer.training.augmentation import Augmenter
-from salt_transformer.training.batching import TokenBatchSampler
-from salt_transformer.training.lexicon import Words, translations
-from salt_transformer.training.pairs import PairDataset
+from salt_transformer.training.loop.batching import TokenBatchSampler
+from salt_transformer.training.preparing.augmentation import Augmenter
+from salt_transformer.training.preparing.lexicon import Words, translations
+from salt_transformer.training.preparing.pairs import PairDataset
+from salt_transformer.training.preparing.varied_pairs import VariedPairs
+from salt_transformer.training.preparing.vocabulary import sample_texts, train_tokenizer
 from salt_transformer.training.recipe import Recipe
-from salt_transformer.training.varied_pairs import VariedPairs
-from salt_transformer.training.vocabulary import sample_texts, train_tokenizer
 
 DICTIONARY = {f"{a}{b}{c}": f"{c}{b}{a}w" for a in "bdfgklmn" for b in "aeiou" for c in "prst"}
 NAMES = ["Gulu", "Akello", "Mbale", "Okot"]

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from salt_transformer.data.directions import Direction
-from salt_transformer.training.batching import TokenBatchSampler
-from salt_transformer.training.pairs import PairDataset
+from salt_transformer.training.loop.batching import TokenBatchSampler
+from salt_transformer.training.preparing.pairs import PairDataset
 
 
 @given(st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30)), min_size=1), st.integers(1, 200), st.integers(0, 3))

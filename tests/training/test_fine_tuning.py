@@ -12,7 +12,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, pipeline
 
 from salt_transformer import BUNDLED_MODEL, evaluate, train
 from salt_transformer.model.errors import UsageError
-from salt_transformer.training.new_languages import add_languages, grow_embedding
+from salt_transformer.training.preparing.new_languages import add_languages, grow_embedding
 
 GREEK = str.maketrans("abdefgiklmnoprstu", "αβδεφγικλμνοπρστυ")
 

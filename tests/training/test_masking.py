@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from salt_transformer.training.masking import MaskedTextDataset, Masker
+from salt_transformer.training.preparing.masking import MaskedTextDataset, Masker
 
 TEXT = "We planted beans, and clinical rainfall fell."
 

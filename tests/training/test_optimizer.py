@@ -3,8 +3,8 @@ import copy
 import pytest
 import torch
 
-from salt_transformer.training import optimizer as ours_module
-from salt_transformer.training.optimizer import MuonWithAdamW, orthogonalise
+from salt_transformer.training.loop import optimizer as ours_module
+from salt_transformer.training.loop.optimizer import MuonWithAdamW, orthogonalise
 
 
 @pytest.mark.parametrize("tall", [False, True])

@@ -31,7 +31,7 @@ def note_threads():
     Path(f"threads{os.environ['RANK']}").write_text("".join(names))
 
 from salt_transformer.cli.app import main
-from salt_transformer.training.schedule import Schedule
+from salt_transformer.training.loop.schedule import Schedule
 
 def on_save(self, args, state, control, train_dataloader, saved=Schedule.on_save, **kwargs):
     saved(self, args, state, control)

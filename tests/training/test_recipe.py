@@ -5,7 +5,7 @@ import torch
 
 from salt_transformer.model.errors import UsageError
 from salt_transformer.training.defaults import choose_recipe
-from salt_transformer.training.objectives import Translation
+from salt_transformer.training.objectives.translation import Translation
 from salt_transformer.training.recipe import Recipe, read_settings
 
 ROOT = Path(__file__).parents[2]

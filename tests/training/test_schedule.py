@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pytest
 from transformers import TrainerControl, TrainerState
 
-from salt_transformer.training import schedule as schedule_module
+from salt_transformer.training.loop import schedule as schedule_module
+from salt_transformer.training.loop.schedule import Schedule
 from salt_transformer.training.recipe import Recipe
-from salt_transformer.training.schedule import Schedule
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ from safetensors.torch import load_file
 
 from salt_transformer import SaltForConditionalGeneration, train
 from salt_transformer.model.errors import UsageError
-from salt_transformer.training import schedule
-from salt_transformer.training.folder import RunFolder, locked
-from salt_transformer.training.recipe_trainer import RecipeTrainer
-from salt_transformer.training.schedule import Schedule
+from salt_transformer.training.loop import schedule
+from salt_transformer.training.loop.recipe_trainer import RecipeTrainer
+from salt_transformer.training.loop.schedule import Schedule
+from salt_transformer.training.writing.folder import RunFolder, locked
 
 
 @pytest.fixture
@@ -42,8 +42,8 @@ def test_ten_kills_change_no_weight(data, write_recipe, start_script, tmp_path):
     script = """
 import os, signal, threading
 from salt_transformer import train
-from salt_transformer.training.recipe_trainer import RecipeTrainer
-from salt_transformer.training.schedule import Schedule
+from salt_transformer.training.loop.recipe_trainer import RecipeTrainer
+from salt_transformer.training.loop.schedule import Schedule
 
 def die(*args):
     os.kill(os.getpid(), signal.SIGKILL)

@@ -11,9 +11,9 @@ from transformers import pipeline
 
 from salt_transformer import SaltModel, SaltTokenizer, evaluate, hardware, load_corpus, train
 from salt_transformer.model.errors import UsageError
-from salt_transformer.training import schedule, trainer
-from salt_transformer.training.folder import RunFolder
-from salt_transformer.training.schedule import Schedule
+from salt_transformer.training.loop import schedule, trainer
+from salt_transformer.training.loop.schedule import Schedule
+from salt_transformer.training.writing.folder import RunFolder
 
 
 @pytest.fixture

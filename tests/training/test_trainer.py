@@ -4,7 +4,7 @@ import torch
 from transformers import Seq2SeqTrainingArguments, TrainerCallback
 
 from salt_transformer import SaltTrainer
-from salt_transformer.training import trainer as trainer_module
+from salt_transformer.training.loop import trainer as trainer_module
 
 TEXTS = {"eng": ["Oli", "We planted beans, and the rain fell."], "lug": ["Where is the clinic?", "otya"]}
 

@@ -1,4 +1,4 @@
-from salt_transformer.training.vocabulary import train_tokenizer
+from salt_transformer.training.preparing.vocabulary import train_tokenizer
 
 
 def test_a_large_script_fits_the_size_repeats_and_loses_nothing():

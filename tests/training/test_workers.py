@@ -5,7 +5,9 @@ import torch
 from safetensors.torch import load_file
 
 from salt_transformer import train
-from salt_transformer.training import recipe_trainer, run, varied_pairs
+from salt_transformer.training import run
+from salt_transformer.training.loop import recipe_trainer
+from salt_transformer.training.preparing import varied_pairs
 from salt_transformer.training.workers import worker_count
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets workers")

@@ -40,14 +40,16 @@ def set_up() -> None:
 
 
 def print_run(record: dict[str, Any], output: Path) -> None:
-    from ..training.progress import describe_scores  # not at the top: translating does not import training
+    from ..training.commands import OBJECTIVES  # not at the top: translating does not import training
 
     if not _is_first_process():
         return
     best = record["best"]
     ending = "Stopped early" if record["stopped_early"] else "Finished"
     print(f"{ending} after {record['steps']:,} steps and {record['minutes']:.1f} minutes.")
-    print(f"{output} holds the weights of step {best['step']:,}: dev {describe_scores(best)}.")
+    print(
+        f"{output} holds the weights of step {best['step']:,}: dev {OBJECTIVES[record['command']].describe_scores(best)}."
+    )
     if "before" in record:
         table = markdown_table(
             ["Direction", "BLEU before", "chrF before", "BLEU after", "chrF after"],

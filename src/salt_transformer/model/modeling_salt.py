@@ -137,8 +137,8 @@ class SaltModel(SaltPreTrainedModel):
         )
 
 
-class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
-    """The translator: scores every token of the vocabulary as the next one, with the embedding as output matrix."""
+class SaltWithOutputLayer(SaltPreTrainedModel):
+    """`SaltModel`, with the embedding as an output matrix that gives every token of the vocabulary a score."""
 
     _tied_weights_keys = {"lm_head.weight": "model.encoder.embed_tokens.weight"}
 
@@ -147,6 +147,14 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
         self.model = SaltModel(config)
         self.lm_head = nn.Linear(config.d_model, config.vocab_size, bias=False)
         self.post_init()
+
+    def loss_alone(self, x: Tensor, labels: Tensor, count: Tensor | int | None, smoothing: float) -> Tensor:
+        """The output layer is the dearest, so here it runs only where there is a label."""
+        return lean_token_loss(self.lm_head(x[labels != IGNORED]), labels[labels != IGNORED], count, smoothing)
+
+
+class SaltForConditionalGeneration(SaltWithOutputLayer, GenerationMixin):
+    """The translator: the decoder's output times the embedding scores each token as the next one."""
 
     def prepare_decoder_input_ids_from_labels(self, labels: Tensor) -> Tensor:
         """Shift the true target right, so that one pass predicts each of its tokens from those before it."""
@@ -174,8 +182,9 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
         labels: Tensor | None = None,
         use_cache: bool | None = None,
         num_items_in_batch: Tensor | int | None = None,
-        label_smoothing: float = 0.0,
+        smoothing: float = 0.0,
         loss_only: bool = False,
+        masked_text: dict[str, Tensor] | None = None,
         **kwargs: Any,
     ) -> Seq2SeqLMOutput:
         """Takes the arguments of `SaltModel.forward`, and:
@@ -183,8 +192,10 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
         Args:
             labels: (batch, target), the true target, with -100 for padding.
             num_items_in_batch: What to divide the summed loss by, if this is only a part of the batch.
-            label_smoothing: The share of each label's probability that is spread over the whole vocabulary.
-            loss_only: Return nothing but the loss. The output layer then runs only where there is a label.
+            smoothing: The share of each label's probability that is spread over the whole vocabulary. (Trainer would
+                take an argument with "label" in its name for a second set of labels.)
+            loss_only: Return nothing but the loss.
+            masked_text: With `loss_only`, a batch for `SaltForMaskedLM`. Its hidden tokens weigh as target tokens do.
         """
         self._note_use("translation", labels)
         if labels is not None and decoder_input_ids is None and decoder_inputs_embeds is None:
@@ -203,28 +214,24 @@ class SaltForConditionalGeneration(SaltPreTrainedModel, GenerationMixin):
             **kwargs,
         )
         if loss_only and labels is not None:
-            x, labels = outputs.last_hidden_state[labels != IGNORED], labels[labels != IGNORED]
-            return Seq2SeqLMOutput(loss=lean_token_loss(self.lm_head(x), labels, num_items_in_batch, label_smoothing))
+            total = self.loss_alone(outputs.last_hidden_state, labels, num_items_in_batch, smoothing)
+            if masked_text:
+                x = self.model.encoder(masked_text["input_ids"], masked_text["attention_mask"]).last_hidden_state
+                total = total + self.loss_alone(x, masked_text["labels"], num_items_in_batch, smoothing)
+            return Seq2SeqLMOutput(loss=total)
         logits = self.lm_head(outputs.last_hidden_state)  # (batch, target, vocabulary)
-        loss = None if labels is None else token_loss(logits, labels, num_items_in_batch, label_smoothing)
+        loss = None if labels is None else token_loss(logits, labels, num_items_in_batch, smoothing)
         rest = {name: value for name, value in outputs.items() if name != "last_hidden_state"}
         return Seq2SeqLMOutput(loss=loss, logits=logits, **rest)
 
 
-class SaltForMaskedLM(SaltPreTrainedModel):
+class SaltForMaskedLM(SaltWithOutputLayer):
     """Fills in hidden tokens: the encoder's output times the embedding.
 
     It carries the decoder, frozen, and the generation config, so that the folder that it saves still translates.
     """
 
-    _tied_weights_keys = {"lm_head.weight": "model.encoder.embed_tokens.weight"}
     adjust_generation_fn = GenerationMixin.adjust_generation_fn
-
-    def __init__(self, config: SaltConfig) -> None:
-        super().__init__(config)
-        self.model = SaltModel(config)
-        self.lm_head = nn.Linear(config.d_model, config.vocab_size, bias=False)
-        self.post_init()
 
     @classmethod
     def can_generate(cls) -> bool:
@@ -245,26 +252,22 @@ class SaltForMaskedLM(SaltPreTrainedModel):
         inputs_embeds: Tensor | None = None,
         labels: Tensor | None = None,
         num_items_in_batch: Tensor | int | None = None,
-        label_smoothing: float = 0.0,
-        labelled_only: bool = False,
+        smoothing: float = 0.0,
         loss_only: bool = False,
         **kwargs: Any,
     ) -> MaskedLMOutput:
         """
         Args:
             labels: (batch, length), the true token where one is hidden, and -100 elsewhere.
-            labelled_only: Return logits only where there is a label, as (labels, vocabulary). Most places have none.
-            loss_only: Return not even those.
+            loss_only: Return nothing but the loss.
         """
         self._note_use("fill-mask", labels)
         encoded = self.model.encoder(input_ids, attention_mask, inputs_embeds, **outputs_wanted(self.config, kwargs))
         x = encoded.last_hidden_state
-        if (labelled_only or loss_only) and labels is not None:
-            x, labels = x[labels != IGNORED], labels[labels != IGNORED]
-            if loss_only:
-                return MaskedLMOutput(lean_token_loss(self.lm_head(x), labels, num_items_in_batch, label_smoothing))
+        if loss_only and labels is not None:
+            return MaskedLMOutput(self.loss_alone(x, labels, num_items_in_batch, smoothing))
         logits = self.lm_head(x)  # (batch, length, vocabulary)
-        loss = None if labels is None else token_loss(logits, labels, num_items_in_batch, label_smoothing)
+        loss = None if labels is None else token_loss(logits, labels, num_items_in_batch, smoothing)
         return MaskedLMOutput(
             loss=loss, logits=logits, hidden_states=encoded.hidden_states, attentions=encoded.attentions
         )

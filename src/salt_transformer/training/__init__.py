@@ -1,1 +1,4 @@
-"""From a corpus and a recipe to a trained model."""
+"""From a corpus to a model folder. `run.py` gives the order, and each folder holds one stage of it:
+
+`recipe.py` and `defaults.py`, then `preparing/`, `weights/`, `objectives/`, `loop/` and `writing/`.
+"""

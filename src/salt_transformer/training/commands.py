@@ -5,8 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ..data.corpus import Languages, Source, as_list
-from .objectives import MaskedLM, Translation
+from .objectives.masked_lm import MaskedLM
+from .objectives.objective import Objective
+from .objectives.translation import Translation
 from .run import Options, run
+
+OBJECTIVES: dict[str, type[Objective]] = {kind.command: kind for kind in (Translation, MaskedLM)}
 
 
 def train(

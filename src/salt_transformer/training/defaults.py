@@ -10,13 +10,12 @@ from typing import Any, TypeVar
 import torch
 
 from ..hardware import has_native_bf16
-from .objectives import Objective
+from .objectives.objective import Objective
 from .recipe import Recipe, validate
 
 T = TypeVar("T")
 
 DEFAULT_MINUTES = 15.0
-AUGMENT_SHARE = 0.25  # not the field's own default, which a run that was saved without the field resumes with
 # Effort is counted in minutes of two CPU cores in float32. One of those is about this much work:
 STEPS_A_MINUTE, CHARACTERS_A_MINUTE = 150, 800_000
 
@@ -49,7 +48,7 @@ def choose_recipe(
         settings = {"minutes": DEFAULT_MINUTES, **settings}
         effort = settings["minutes"] * _speed(device, settings.get("precision", "auto"))
     characters = sum(len(cell) for column in objective.table.values() for cell in column)
-    epoch = objective.epoch_characters(settings.get("non_english_share", 1.0))
+    epoch = objective.epoch_characters(validate(settings, "the recipe").non_english_share)
     epochs = effort * CHARACTERS_A_MINUTE / epoch
     useful_effort = effort * min(1, 40 / epochs)  # a larger model only memorises a small corpus sooner
 
@@ -60,16 +59,26 @@ def choose_recipe(
         "batch_tokens": 3000 if epoch < 2_500_000 else 12_000 if device.type == "cuda" else 5000,
     }
     chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
-    if objective.command == "train":
-        chosen["augment_share"] = AUGMENT_SHARE
-    if base_languages:
-        chosen |= _FINE_TUNING if set(objective.table) <= set(base_languages) else _NEW_LANGUAGE
-    elif objective.command == "train" and epochs < 5:
-        chosen |= zip(_RATES, _look_up(_RATES_BY_WIDTH, (chosen | settings)["d_model"]), strict=True)
-    if objective.command == "train" and not base_languages and epochs >= REPEATED_EPOCHS:
-        chosen["token_dropout"] = TOKEN_DROPOUT
+    chosen |= objective.own_defaults(validate(chosen | settings, "the recipe"), epochs, base_languages)
+    if "token_dropout" in chosen:  # a translator that repeats its corpus
         chosen["weight_decay"] = _weight_decay(validate(chosen | settings, "the recipe"), epoch)
     return validate(chosen | settings, "the recipe")
+
+
+def fine_tuning_defaults(languages: Sequence[str], base_languages: Sequence[str]) -> dict[str, Any]:
+    if not base_languages:
+        return {}
+    return _FINE_TUNING if set(languages) <= set(base_languages) else _NEW_LANGUAGE
+
+
+def translator_defaults(so_far: Recipe, epochs: float) -> dict[str, Any]:
+    """For one that is trained from scratch."""
+    chosen: dict[str, Any] = {}
+    if epochs < 5:
+        chosen |= zip(_RATES, _look_up(_RATES_BY_WIDTH, so_far.d_model), strict=True)
+    if epochs >= REPEATED_EPOCHS:
+        chosen["token_dropout"] = TOKEN_DROPOUT
+    return chosen
 
 
 def _weight_decay(recipe: Recipe, epoch_characters: int) -> float:

@@ -44,7 +44,7 @@ class Recipe(BaseModel):
 
     batch_tokens: Count = 3000
     label_smoothing: Share = 0.1
-    augment_share: Share = 0.0
+    augment_share: Share = 0.25
     masked_lm_share: Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_yes_or_no)] = 0.0
     mask_rate: Annotated[Share, Field(gt=0)] = 0.15
     learning_rate: Positive = 0.004

@@ -18,21 +18,21 @@ from ..hardware import choose_device
 from ..loading import load_model
 from ..model.errors import UsageError
 from ..model.tokenization_salt import SaltTokenizer
-from . import hub, report
-from .base import Base
-from .card import describe_sources, terms_of
-from .checkpoints import writing_to
 from .defaults import choose_recipe
-from .ending import finish, keep_last_good, results_of
-from .folder import RunFolder, locked
-from .interrupts import stopping_politely
-from .objectives import Objective, Translation
+from .loop.interrupts import stopping_politely
+from .loop.recipe_trainer import Diverged, RecipeTrainer
+from .loop.schedule import Schedule
+from .objectives.objective import Objective
 from .processes import Processes
 from .recipe import read_settings
-from .recipe_trainer import Diverged, RecipeTrainer
-from .schedule import Schedule
-from .starting import starting_model, starting_tokenizer
+from .weights.base_model import Base
+from .weights.first_model import starting_model, starting_tokenizer
 from .workers import worker_count
+from .writing import hub, report
+from .writing.card import describe_sources, terms_of
+from .writing.checkpoints import writing_to
+from .writing.folder import RunFolder, locked
+from .writing.results import finish, keep_last_good, results_of
 
 logger = logging.getLogger(__name__)
 
@@ -139,7 +139,7 @@ def _train(
     with writing_to(Path(gettempdir())):
         objective.prepare(tokenizer, recipe, worker_count(device))
     facts["data"] |= objective.counts
-    if base and base.translates and isinstance(objective, Translation) and not state:
+    if base and base.translates and objective.head == "translation" and not state:
         facts["before"] = objective.score(base.model.to(processes.own(device)), base.tokenizer, processes)["directions"]
     processes.on_main(lambda: folder.begin(recipe, **facts))
 

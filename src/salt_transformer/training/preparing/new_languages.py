@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
-from ..data.table import Table
-from ..model.modeling_salt import SaltPreTrainedModel
-from ..model.tokenization_salt import SaltTokenizer, language_tag
+from ...data.table import Table
+from ...model.modeling_salt import SaltPreTrainedModel
+from ...model.tokenization_salt import SaltTokenizer, language_tag
 from .vocabulary import wrap
 
 logger = logging.getLogger(__name__)

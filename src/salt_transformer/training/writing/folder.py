@@ -15,10 +15,10 @@ import yaml
 from filelock import FileLock, Timeout
 from transformers import TrainerState
 
-from .. import __version__
-from ..model.errors import UsageError
+from ... import __version__
+from ...model.errors import UsageError
+from ..recipe import Recipe, validate
 from .checkpoints import STATE, Checkpoints, drafting, sync, writing_to
-from .recipe import Recipe, validate
 
 RECORD = "training_run.json"
 _LIBRARIES = ("transformers", "tokenizers", "datasets", "evaluate", "accelerate", "sacrebleu")

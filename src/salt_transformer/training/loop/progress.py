@@ -1,6 +1,7 @@
 """Show a run as it goes, on standard error."""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from tqdm.auto import tqdm
@@ -9,17 +10,12 @@ from transformers import TrainerCallback, TrainerControl, TrainerState
 from .schedule import Schedule
 
 
-def describe_scores(scores: dict[str, Any]) -> str:
-    if "accuracy" in scores:
-        return f"accuracy {scores['accuracy']:.1f}% (commonest token {scores['commonest_token_accuracy']:.1f}%)"
-    return f"BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f}"
-
-
 class Progress(TrainerCallback):
     """A bar that measures the budget, where Trainer's own measures steps, and a line for each dev score."""
 
-    def __init__(self, schedule: Schedule) -> None:
+    def __init__(self, schedule: Schedule, describe_scores: Callable[[Any], str]) -> None:
         self.schedule = schedule
+        self.describe_scores = describe_scores
         self.loss = float("nan")
 
     def on_train_begin(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
@@ -44,7 +40,7 @@ class Progress(TrainerCallback):
         if "dev" in logs:
             self.bar.write(
                 f"{self.schedule.seconds() / 60:5.1f} min  step {state.global_step:>6}  epoch {state.epoch:5.1f}  "
-                f"loss {self.loss:.2f}  dev {describe_scores(logs['dev'])}",
+                f"loss {self.loss:.2f}  dev {self.describe_scores(logs['dev'])}",
                 file=sys.stderr,
             )
 

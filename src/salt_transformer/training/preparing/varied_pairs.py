@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader
 
-from ..data.table import Table
-from ..model.tokenization_salt import SaltTokenizer
+from ...data.table import Table
+from ...model.tokenization_salt import SaltTokenizer
+from ..recipe import Recipe
+from ..workers import with_workers
 from .augmentation import NUMERAL, Augmenter
 from .pairs import Encoded, PairDataset, TokenRows, encode
-from .recipe import Recipe
-from .workers import with_workers
 
 NUMERAL_WEIGHT = 3  # a row with a numeral is this much likelier to be varied, as there are few
 SHARE = 2500  # pairs that are varied in one go, with one seed

@@ -9,8 +9,8 @@ from itertools import islice
 
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
-from ..data.table import Table
-from ..model.tokenization_salt import SaltTokenizer, language_tag, template
+from ...data.table import Table
+from ...model.tokenization_salt import SaltTokenizer, language_tag, template
 
 _CONTROL = ["<pad>", "<s>", "</s>"]  # ids 0, 1 and 2, as SaltConfig expects
 _MASK = "[MASK]"

@@ -4,15 +4,15 @@ from typing import Any
 
 from transformers import TrainerState
 
-from ..model.configuration_salt import SaltConfig
-from ..model.tokenization_salt import SaltTokenizer
+from ...model.configuration_salt import SaltConfig
+from ...model.tokenization_salt import SaltTokenizer
+from ..loop.schedule import Schedule
+from ..objectives.objective import Objective
 from . import report
 from .card import write_card
 from .checkpoints import writing_to
 from .folder import RunFolder
-from .objectives import Objective
 from .plot import plot_run
-from .schedule import Schedule
 
 
 def results_of(state: TrainerState, schedule: Schedule) -> dict[str, Any]:
@@ -33,10 +33,10 @@ def finish(
 ) -> dict[str, Any]:
     config = _save_model(folder, objective, tokenizer, results["best"]["step"])
     with writing_to(folder.path):
-        write_card(folder.path, folder.record | results, config, tokenizer.languages)
+        write_card(folder.path, objective, folder.record | results, config, tokenizer.languages)
     folder.finish(**results)
     plot_run(folder.record, objective.metric, folder.path)
-    report.ending(folder.record, config)
+    report.ending(folder.record, config, objective)
     return folder.record
 
 

@@ -8,10 +8,10 @@ from accelerate.data_loader import prepare_data_loader
 from torch.utils.data import DataLoader
 from transformers import DataCollatorForSeq2Seq, Seq2SeqTrainer
 
-from ..hardware import has_native_bf16, keep_few_kernels, keep_freed_memory
+from ...hardware import has_native_bf16, keep_few_kernels, keep_freed_memory
+from ..workers import with_workers
 from .batching import ShareOfBatch, TokenBatchSampler
 from .optimizer import MuonWithAdamW
-from .workers import with_workers
 
 
 class SaltTrainer(Seq2SeqTrainer):
@@ -73,7 +73,7 @@ class SaltTrainer(Seq2SeqTrainer):
     def compute_loss(
         self, model: torch.nn.Module, inputs: dict[str, Any], return_outputs: bool = False, *args: Any, **kwargs: Any
     ) -> Any:
-        inputs = {**inputs, "label_smoothing": self.args.label_smoothing_factor}
+        inputs = {**inputs, "smoothing": self.args.label_smoothing_factor}
         if not return_outputs and self.compute_loss_func is None:  # nobody will read the logits
             inputs["loss_only"] = True
         return super().compute_loss(model, inputs, return_outputs, *args, **kwargs)

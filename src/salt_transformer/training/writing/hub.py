@@ -5,7 +5,7 @@ from pathlib import Path
 
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 
-from ..model.errors import UsageError
+from ...model.errors import UsageError
 from .card import CARD, renamed
 from .folder import MODEL_FILES, RECORD
 from .plot import PLOT
@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 _FILES = {
     *MODEL_FILES,
     *("recipe.yaml", RECORD, PLOT),
-    *(path.name for path in (Path(__file__).parents[1] / "model").glob("*.py")),
+    *(path.name for path in (Path(__file__).parents[2] / "model").glob("*.py")),
 }
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from safetensors import SafetensorError
 from transformers import TrainerState
 
-from ..model.errors import UsageError
+from ...model.errors import UsageError
 
 STATE = "trainer_state.json"
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..model.loss import IGNORED
+from ...model.loss import IGNORED
 
 Row = dict[str, Any]
 

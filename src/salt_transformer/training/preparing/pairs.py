@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..data.directions import Direction
-from ..data.table import CHUNK, Table, memory_map
-from ..model.tokenization_salt import SaltTokenizer
+from ...data.directions import Direction
+from ...data.table import CHUNK, Table, memory_map
+from ...model.tokenization_salt import SaltTokenizer
 
 Encoded = tuple[bytes, list[int]]  # the token ids of some cells, end to end, and how many each cell has
 

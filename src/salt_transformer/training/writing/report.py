@@ -4,14 +4,13 @@ import logging
 from statistics import fmean
 from typing import Any
 
-from ..data.checks import suspicions
-from ..model.configuration_salt import SaltConfig
-from ..model.modeling_salt import SaltPreTrainedModel
-from .objectives import Objective, Translation
+from ...data.checks import suspicions
+from ...model.configuration_salt import SaltConfig
+from ...model.modeling_salt import SaltPreTrainedModel
+from ..objectives.objective import Objective
 
 logger = logging.getLogger(__name__)
 
-FEW_PAIRS = 10_000  # each direction counted
 _LEFT_OUT = {
     "overlapping_rows": "rows that share a sentence with dev or test",
     "incomplete_pairs": "pairs with an empty side",
@@ -28,32 +27,19 @@ def beginning(
     from_scratch: bool,
 ) -> None:
     shown = {name: f"{count:,}" for name, count in counts.items()}
-    if not isinstance(objective, Translation):
-        logger.info(
-            "Data: %s sentences and %s pairs, in %s.", shown["sentences"], shown["pairs"], ", ".join(objective.table)
-        )
-        logger.info("Dev scores are on %s sentences.", shown["dev_sentences"])
-    else:
-        logger.info("Data: %s pairs, in %s.", shown["pairs"], ", ".join(objective.table))
-        logger.info("Pairs: %s.", "; ".join(f"{name} {count:,}" for name, count in objective.pair_counts().items()))
-        logger.info("Dev scores are greedy, on %s pairs.", shown["dev_pairs"])
+    objective.report(from_scratch)
     for name, reason in _LEFT_OUT.items():
         if counts.get(name):
             logger.warning("Left out %s %s.", shown[name], reason)
     for suspicion in suspicions(objective.table, objective.directions):
         logger.warning("Check the data: %s", suspicion)
-    if from_scratch and isinstance(objective, Translation) and counts["pairs"] < FEW_PAIRS:
-        logger.warning("%s pairs are too few to learn a language from. Try --init bundled.", shown["pairs"])
     place = machine["device"] + (f" ({machine['processes']} processes)" if machine["processes"] > 1 else "")
     logger.info("Model: %.1f million weights, on %s in %s.", model.num_parameters() / 1e6, place, machine["precision"])
 
 
-def ending(record: dict[str, Any], config: SaltConfig) -> None:
+def ending(record: dict[str, Any], config: SaltConfig, objective: Objective) -> None:
     if config.stale_directions:
-        remedy = "add their data with another --data" if record["command"] == "train" else "run `train --init` next"
-        if record["command"] == "train" and any("eng" not in name.split("-") for name in config.stale_directions):
-            remedy += ", and give a recipe with `directions: all`"
-        stale = ", ".join(config.stale_directions)
+        stale, remedy = ", ".join(config.stale_directions), objective.remedy_for_forgetting
         logger.warning("Not retrained, and so perhaps forgotten: %s. To keep them, %s.", stale, remedy)
     if before := record.get("before"):
         old, new = (fmean(scores[name]["chrf"] for name in before) for scores in (before, record["best"]["directions"]))

@@ -8,8 +8,8 @@ from typing import Any
 import torch
 from safetensors.torch import save
 
-from ..loading import BUNDLED_MODEL, load_model
-from .card import inherited_terms
+from ...loading import BUNDLED_MODEL, load_model
+from ..writing.card import inherited_terms
 
 logger = logging.getLogger(__name__)
 

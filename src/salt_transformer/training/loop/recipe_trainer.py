@@ -7,17 +7,16 @@ import numpy as np
 import torch
 from transformers import PrinterCallback, Seq2SeqTrainingArguments
 
-from ..hardware import training_precision
-from ..model.loss import IGNORED, lean_token_loss
-from ..model.modeling_salt import SaltPreTrainedModel
-from ..model.tokenization_salt import SaltTokenizer
+from ...hardware import training_precision
+from ...model.modeling_salt import SaltPreTrainedModel
+from ...model.tokenization_salt import SaltTokenizer
+from ..objectives.objective import Objective
+from ..workers import worker_count
+from ..writing.checkpoints import Checkpoints
 from .batching import pad_rows
-from .checkpoints import Checkpoints
-from .objectives import Objective, Translation
 from .progress import Progress
 from .schedule import NEVER, Schedule
 from .trainer import SaltTrainer
-from .workers import worker_count
 
 
 class Diverged(Exception):
@@ -72,7 +71,7 @@ class RecipeTrainer(SaltTrainer):
             data_collator=pad_rows,
             train_dataset=objective.examples,
             processing_class=tokenizer,
-            callbacks=[schedule, Progress(schedule)] if schedule.processes.is_main else [schedule],
+            callbacks=[schedule, *[Progress(schedule, objective.describe_scores)] * schedule.processes.is_main],
             batch_tokens=recipe.batch_tokens,
             muon_learning_rate=recipe.muon_learning_rate,
         )
@@ -80,36 +79,13 @@ class RecipeTrainer(SaltTrainer):
         self.schedule = schedule
         self.objective = objective
         self.checkpoints = checkpoints
-        self.token_dropout = recipe.token_dropout if isinstance(objective, Translation) else 0.0
 
     def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         # Dropout then depends on the step alone, so no random state has to be saved for a resumed run to repeat.
         seeds = np.random.SeedSequence([self.args.seed, self.state.global_step, self.args.process_index])
         torch.manual_seed(int(seeds.generate_state(1)[0]))
-        own = {name: value for name, value in inputs.items() if not name.startswith("masked_")}
-        if self.token_dropout:
-            own["decoder_input_ids"] = self._thinned_target(inputs["labels"])
-        loss = super().compute_loss(model, own, *args, **kwargs)
-        if "masked_labels" in inputs:
-            loss = loss + self._masked_lm_loss(inputs, kwargs["num_items_in_batch"])
-        return loss
-
-    def _thinned_target(self, labels: torch.Tensor) -> torch.Tensor:
-        """The decoder's input, with some tokens hidden. It can't recite a target, and has to read the source."""
-        shown = self.model.prepare_decoder_input_ids_from_labels(labels)
-        hidden = torch.rand(shown.shape, device=shown.device) < self.token_dropout
-        hidden[:, 0] = False  # the start token
-        return shown.masked_fill(hidden, self.processing_class.mask_token_id)
-
-    def _masked_lm_loss(self, inputs: dict[str, Any], target_tokens: torch.Tensor) -> torch.Tensor:
-        """Beside translation, where a hidden token weighs as much as a target token."""
-        hidden = inputs["masked_labels"] != IGNORED
-        with self.accelerator.autocast():
-            encoded = self.model.model.encoder(inputs["masked_input_ids"], inputs["masked_attention_mask"])
-            logits = self.model.lm_head(encoded.last_hidden_state[hidden])
-            labels = inputs["masked_labels"][hidden]
-            loss = lean_token_loss(logits, labels, target_tokens, self.args.label_smoothing_factor)
-        return loss * self.args.world_size  # the processes' gradients are averaged, and should be added
+        stock_loss = super().compute_loss
+        return self.objective.loss(self.model, inputs, lambda batch: stock_loss(model, batch, *args, **kwargs))
 
     def _save_rng_state(self, *args: Any) -> None:
         pass

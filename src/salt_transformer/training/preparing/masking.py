@@ -7,10 +7,10 @@ import numpy as np
 import regex
 import torch
 
-from ..data.table import Table
-from ..model.loss import IGNORED
-from ..model.tokenization_salt import SaltTokenizer
-from .batching import Row
+from ...data.table import Table
+from ...model.loss import IGNORED
+from ...model.tokenization_salt import SaltTokenizer
+from ..loop.batching import Row
 from .pairs import PairDataset, TokenRows
 from .varied_pairs import VariedPairs
 

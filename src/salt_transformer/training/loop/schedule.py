@@ -8,8 +8,8 @@ from typing import Any
 from transformers import TrainerCallback, TrainerControl, TrainerState, TrainingArguments
 from transformers.trainer_callback import ExportableState
 
-from .processes import ALONE, Processes
-from .recipe import Recipe
+from ..processes import ALONE, Processes
+from ..recipe import Recipe
 
 logger = logging.getLogger(__name__)
 

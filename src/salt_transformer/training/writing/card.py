@@ -10,11 +10,12 @@ import yaml
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from huggingface_hub.errors import EntryNotFoundError
 
-from ..data import salt
-from ..data.corpus import Source
-from ..data.languages import without_script
-from ..model.configuration_salt import SaltConfig
-from ..model.errors import UsageError
+from ...data import salt
+from ...data.corpus import Source
+from ...data.languages import without_script
+from ...model.configuration_salt import SaltConfig
+from ...model.errors import UsageError
+from ..objectives.objective import Objective
 
 CARD = "README.md"
 Terms = dict[str, Any]  # "credits", paragraphs of Markdown, and the licence's fields as a card has them
@@ -23,7 +24,6 @@ SALT_TERMS: Terms = {"license": salt.LICENSE, "credits": [salt.CREDIT]}
 _LICENCE = ("license", "license_name", "license_link")
 _NAMING_LINE = re.compile(rb'^name = ".*"(?=\r?$)', re.MULTILINE)
 _CREDITS = re.compile(r"^## Credits[ \t]*\n(.*?)(?=^##? |\Z)", re.MULTILINE | re.DOTALL)
-_METRICS = {"bleu": "BLEU", "chrf": "chrF"}
 
 
 def inherited_terms(kind: str, path: Path, config: SaltConfig) -> Terms:
@@ -69,29 +69,34 @@ def renamed(card: bytes, model: str) -> bytes:
     return _NAMING_LINE.sub(lambda _: _naming_line(model).encode(), card, count=1)
 
 
-def write_card(folder: Path, record: dict[str, Any], config: SaltConfig, languages: Sequence[str]) -> None:
-    translates, init, name = record["command"] == "train", record["init"], folder.resolve().name
-    task, terms = "translation" if translates else "fill-mask", record["terms"]
+def write_card(
+    folder: Path, objective: Objective, record: dict[str, Any], config: SaltConfig, languages: Sequence[str]
+) -> None:
+    init, name, terms = record["init"], folder.resolve().name, record["terms"]
     licence = terms.get("license_name") or terms.get("license")
     metadata = ModelCardData(
         language=list(dict.fromkeys(map(without_script, languages))),
         **{field: terms.get(field) for field in _LICENCE},
         library_name="transformers",
-        pipeline_tag=task,
+        pipeline_tag=objective.head,
         tags=["salt_transformer", *(config.trained_heads or [])],
         base_model=init["name"] if init and init["kind"] == "hub" else None,
         model_name=name,
-        eval_results=_eval_results(record, task),
+        eval_results=_eval_results(record, objective),
     )
+    stale = config.stale_directions
     origin = f"from the model {_code(init['name'])}" if init else "from scratch"
     sections = [
         f"---\n{metadata.to_yaml()}\n---",
         f"# {_code(name)}",
-        f"A Transformer {'translator' if translates else 'masked language model'} for {', '.join(languages)}, "
+        f"A Transformer {objective.product} for {', '.join(languages)}, "
         f"trained {origin} with salt_transformer {record['versions']['salt_transformer']}.",
-        *_usage(name, record),
-        *_scores(record),
-        *_limits(config, translates),
+        *_usage(name, objective.example(record["best"])),
+        "## Scores",
+        *objective.explain_scores(record),
+        "## Limits",
+        " ".join(["It knows only the kind of text that it was trained on.", *objective.limits(config)]),
+        *([f"Not retrained, and so perhaps forgotten: {', '.join(stale)}."] if stale else []),
         *_training(record),
         "## Licence",
         f"The weights are under {_code(str(licence))}." if licence else "None is stated yet.",
@@ -101,12 +106,8 @@ def write_card(folder: Path, record: dict[str, Any], config: SaltConfig, languag
     (folder / CARD).write_text("\n\n".join(sections) + "\n", encoding="utf-8")
 
 
-def _eval_results(record: dict[str, Any], task: str) -> list[EvalResult]:
-    best = record["best"]
-    if task == "translation":
-        scores = [(name, metric, row[metric]) for name, row in best["directions"].items() for metric in _METRICS]
-    else:
-        scores = [(None, "accuracy", best["accuracy"])]
+def _eval_results(record: dict[str, Any], objective: Objective) -> list[EvalResult]:
+    task, scores = objective.head, objective.figures(record["best"])
     data = ", ".join(record["sources"])
     return [
         EvalResult(
@@ -116,53 +117,13 @@ def _eval_results(record: dict[str, Any], task: str) -> list[EvalResult]:
     ]
 
 
-def _usage(name: str, record: dict[str, Any]) -> list[str]:
-    if record["command"] == "train":
-        source, target = next(iter(record["best"]["directions"])).split("-")
-        text = "What is your name?" if source == "eng" else f"Put a sentence in {source} here."
-        call = f'translate = pipeline("translation", model=name)\nprint(translate("{text}", tgt_lang="{target}"))'
-    else:
-        call = 'fill = pipeline("fill-mask", model=name)\nprint(fill("[MASK] is your name?"))'
+def _usage(name: str, call: str) -> list[str]:
     return [
         "## Use",
         f"```python\nimport salt_transformer\nfrom transformers import pipeline\n\n{_naming_line(name)}\n{call}\n```",
         "Without the package, leave out its import and give `pipeline` the argument `trust_remote_code=True`. "
         "That runs the Python files in this folder, so read them first.",
     ]
-
-
-def _scores(record: dict[str, Any]) -> list[str]:
-    best = record["best"]
-    if "accuracy" in best:
-        return [
-            "## Scores",
-            f"It guesses {best['accuracy']:.1f}% of {best['tokens']:,} hidden tokens in a sample of dev, where always "
-            f"guessing the commonest gives {best['commonest_token_accuracy']:.1f}%. Whole words were hidden, and "
-            "punctuation and digits are not counted.",
-        ]
-    before = record.get("before")
-    rows = [["Direction", *_METRICS.values(), "Sentences", *(["chrF before"] if before else [])]]
-    rows.append(["---"] * len(rows[0]))
-    for name, scores in best["directions"].items():
-        rows.append([name, *(f"{scores[metric]:.1f}" for metric in _METRICS), str(scores["sentences"])])
-        if before:
-            rows[-1].append(f"{before[name]['chrf']:.1f}" if name in before else "-")
-    return [
-        "## Scores",
-        "Greedy, by sacrebleu, on the sample of dev that also chose these weights. Expect a little less on new text.",
-        "\n".join(f"| {' | '.join(row)} |" for row in rows),
-    ]
-
-
-def _limits(config: SaltConfig, translates: bool) -> list[str]:
-    limits = ["## Limits", "It knows only the kind of text that it was trained on."]
-    if translates:
-        limits[-1] += " It may change names and numbers. Medical and legal text needs a person's check."
-    elif not config.directions:
-        limits.append("It does not translate. `salt-transformer train --init` starts a translator from it.")
-    if config.stale_directions:
-        limits.append(f"Not retrained, and so perhaps forgotten: {', '.join(config.stale_directions)}.")
-    return limits
 
 
 def _training(record: dict[str, Any]) -> list[str]:

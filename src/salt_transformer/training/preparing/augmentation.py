@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import regex
 
-from ..data.directions import Direction
-from ..data.table import Table
-from ..model.segmentation import sentence_case
+from ...data.directions import Direction
+from ...data.table import Table
+from ...model.segmentation import sentence_case
 from .inventions import Inventor, term_words
 from .lexicon import WORD, Words, translations
 

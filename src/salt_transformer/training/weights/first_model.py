@@ -2,14 +2,14 @@
 
 from transformers import set_seed
 
-from ..model.configuration_salt import SaltConfig
-from ..model.modeling_salt import SaltPreTrainedModel
-from ..model.tokenization_salt import SaltTokenizer
-from .base import Base
-from .new_languages import add_languages, grow_embedding
-from .objectives import Objective
-from .recipe import Recipe
-from .vocabulary import sample_texts, train_tokenizer
+from ...model.configuration_salt import SaltConfig
+from ...model.modeling_salt import SaltPreTrainedModel
+from ...model.tokenization_salt import SaltTokenizer
+from ..objectives.objective import Objective
+from ..preparing.new_languages import add_languages, grow_embedding
+from ..preparing.vocabulary import sample_texts, train_tokenizer
+from ..recipe import Recipe
+from .base_model import Base
 
 
 def starting_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) -> SaltTokenizer:

@@ -1,0 +1,1 @@
+"""The steps: the trainers, their batches, the optimizer and the schedule."""

@@ -1,0 +1,1 @@
+"""What a run teaches. Everything that differs between `train` and `pretrain` is in one class for each."""

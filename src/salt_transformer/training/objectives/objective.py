@@ -1,0 +1,105 @@
+"""What a run needs to know of the thing that it teaches."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from ...data.directions import Direction
+from ...data.table import Table
+from ...model.configuration_salt import SaltConfig
+from ...model.tokenization_salt import SaltTokenizer
+from ..processes import Processes
+from ..recipe import Recipe
+
+Batch = dict[str, Any]
+Scores = dict[str, Any]
+
+
+class Objective(ABC):
+    """The methods are in the order that a run calls them.
+
+    Args:
+        wanted: The recipe's `directions`.
+
+    Attributes:
+        head: What it teaches, as the config's `trained_heads` and the Hub's tasks name it.
+        product: What it makes, in words.
+        metric: The dev score that chooses the best weights.
+        remedy_for_forgetting: What keeps the directions that the run leaves out.
+        examples: The training set, once `prepare` has run.
+        counts: Of the data, for the record of the run.
+    """
+
+    command: str
+    head: str
+    product: str
+    model_class: Any
+    metric: str
+    need_pairs: bool
+    remedy_for_forgetting: str
+    table: Table
+    directions: list[Direction]
+    examples: Any
+    counts: dict[str, int]
+
+    @abstractmethod
+    def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str]) -> None: ...
+
+    @abstractmethod
+    def epoch_characters(self, non_english_share: float) -> int:
+        """The work of one epoch, in characters of target text that cost as much."""
+
+    @abstractmethod
+    def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
+        """Fields of the recipe that it chooses for itself."""
+
+    @abstractmethod
+    def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None: ...
+
+    @abstractmethod
+    def describe(self, config: SaltConfig) -> None:
+        """Note in a new or inherited config what this training teaches."""
+
+    @abstractmethod
+    def report(self, from_scratch: bool) -> None:
+        """Tell the user what will be trained on."""
+
+    def loss(self, model: Any, batch: Batch, forward: Callable[[Batch], Tensor]) -> Tensor:
+        """`forward` runs the model as the trainer does, and gives its loss."""
+        return forward(batch)
+
+    @abstractmethod
+    def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> Scores: ...
+
+    @staticmethod
+    @abstractmethod
+    def describe_scores(scores: Scores) -> str: ...
+
+    # The rest is for the card.
+
+    @staticmethod
+    @abstractmethod
+    def example(best: Scores) -> str:
+        """Python that uses the model called `name`."""
+
+    @staticmethod
+    @abstractmethod
+    def figures(best: Scores) -> Iterator[tuple[str | None, str, float]]:
+        """The part of the data, the metric and its value."""
+
+    @staticmethod
+    @abstractmethod
+    def explain_scores(record: dict[str, Any]) -> list[str]: ...
+
+    @staticmethod
+    @abstractmethod
+    def limits(config: SaltConfig) -> list[str]: ...
+
+
+def sample(groups: Sequence[Sequence[Any]], size: int) -> list[list[Any]]:
+    """The same few of each group each time: all of dev would cost minutes of the budget."""
+    random = np.random.default_rng(0)
+    return [[group[index] for index in random.permutation(len(group))[:size]] for group in groups]

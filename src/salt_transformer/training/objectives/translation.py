@@ -1,0 +1,156 @@
+"""`train`: predict each token of a translation from the source and from the tokens before it."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from math import ceil
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...data.directions import choose_directions, sentence_pairs, target_characters
+from ...data.table import Table
+from ...evaluation.scores import score_translations
+from ...model.configuration_salt import SaltConfig
+from ...model.errors import UsageError
+from ...model.modeling_salt import SaltForConditionalGeneration
+from ...model.pipeline_salt import SaltTranslationPipeline
+from ...model.tokenization_salt import SaltTokenizer
+from ..defaults import fine_tuning_defaults, translator_defaults
+from ..preparing.masking import Masker, PairsWithMasking
+from ..preparing.pairs import PairDataset
+from ..preparing.varied_pairs import VariedPairs
+from ..processes import Processes
+from ..recipe import Recipe
+from .objective import Batch, Objective, Scores, sample
+
+logger = logging.getLogger(__name__)
+
+FEW_PAIRS = 10_000  # each direction counted
+_METRICS = {"bleu": "BLEU", "chrf": "chrF"}
+
+
+class Translation(Objective):
+    command, model_class, metric, need_pairs = "train", SaltForConditionalGeneration, "chrf", True
+    head, product = "translation", "translator"
+    remedy_for_forgetting = "add their data with another --data (and, for those without English, `directions: all`)"
+
+    def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str]) -> None:
+        self.directions = choose_directions(train, wanted)
+        self.table = {name: column for name, column in train.items() if any(name in d for d in self.directions)}
+        self.dev = {direction: pairs for direction in self.directions if (pairs := sentence_pairs(dev, direction))}
+        if not self.dev:
+            names = ", ".join(map(str, self.directions))
+            raise UsageError(f"The dev split has no pair for {names}, so training can't be scored. Add some to it.")
+
+    def epoch_characters(self, non_english_share: float) -> int:
+        english = target_characters(self.table, [direction for direction in self.directions if "eng" in direction])
+        others = target_characters(self.table, [direction for direction in self.directions if "eng" not in direction])
+        return english + ceil(non_english_share * others)
+
+    def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
+        return fine_tuning_defaults(list(self.table), base_languages) or translator_defaults(so_far, epochs)
+
+    def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None:
+        self.recipe, self.mask_id = recipe, tokenizer.mask_token_id
+        self.examples = self.pairs = pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens)
+        if not len(pairs):
+            raise UsageError(f"Every pair is longer than {recipe.max_tokens} tokens. Put one sentence in each row.")
+        pairs.thin_non_english(recipe.non_english_share, recipe.seed)
+        if recipe.augment_share:
+            self.examples = VariedPairs(pairs, self.table, tokenizer, recipe, workers)
+        if recipe.masked_lm_share:
+            masker = Masker(tokenizer, recipe.mask_rate)
+            self.examples = PairsWithMasking(self.examples, masker, recipe.masked_lm_share, recipe.seed)
+        share = max(1, recipe.dev_pairs // len(self.directions))
+        self.dev = dict(zip(self.dev, sample(list(self.dev.values()), share), strict=True))
+        self.counts = {
+            "pairs": len(pairs),
+            "incomplete_pairs": pairs.incomplete,
+            "too_long_pairs": pairs.too_long,
+            "dev_pairs": sum(map(len, self.dev.values())),
+        }
+
+    def pair_counts(self) -> dict[str, int]:
+        counts = np.bincount(self.pairs.pairs[:, 0], minlength=len(self.directions))
+        return dict(zip(map(str, self.directions), counts.tolist(), strict=True))
+
+    def describe(self, config: SaltConfig) -> None:
+        taught = [name for name, count in self.pair_counts().items() if count]
+        # Of the pairs as given. A model drops much of a sentence whose length it has only rarely seen.
+        longest = max(32, int(np.quantile(self.pairs.lengths[:, 0], 0.99)))
+        config.max_source_tokens = max(longest, config.max_source_tokens) if config.directions else longest
+        config.stale_directions = [name for name in config.directions or [] if name not in taught] or None
+        config.directions = list(dict.fromkeys([*(config.directions or []), *taught]))
+        config.trained_heads = ["translation", *["fill-mask"] * bool(self.recipe.masked_lm_share)]
+
+    def report(self, from_scratch: bool) -> None:
+        pairs = f"{self.counts['pairs']:,}"
+        logger.info("Data: %s pairs, in %s.", pairs, ", ".join(self.table))
+        logger.info("Pairs: %s.", "; ".join(f"{name} {count:,}" for name, count in self.pair_counts().items()))
+        logger.info("Dev scores are greedy, on %s pairs.", f"{self.counts['dev_pairs']:,}")
+        if from_scratch and self.counts["pairs"] < FEW_PAIRS:
+            logger.warning("%s pairs are too few to learn a language from. Try --init bundled.", pairs)
+
+    def loss(self, model: Any, batch: Batch, forward: Callable[[Batch], Tensor]) -> Tensor:
+        if self.recipe.token_dropout:  # the decoder can't then recite a target, and has to read the source
+            shown = model.prepare_decoder_input_ids_from_labels(batch["labels"])
+            hidden = torch.rand(shown.shape, device=shown.device) < self.recipe.token_dropout
+            hidden[:, 0] = False  # the start token
+            batch = batch | {"decoder_input_ids": shown.masked_fill(hidden, self.mask_id)}
+        masked = {name.removeprefix("masked_"): batch[name] for name in batch if name.startswith("masked_")}
+        own = {name: value for name, value in batch.items() if not name.startswith("masked_")}
+        return forward(own | {"masked_text": masked or None})
+
+    def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> Scores:
+        """Greedy, and through the pipeline, as `evaluate` does. A base model is scored on the targets that it has."""
+        translator = SaltTranslationPipeline(model=model, tokenizer=tokenizer, device=model.device)
+        known = [name.split("-")[1] for name in model.config.directions or []] or tokenizer.languages
+        dev = {direction: pairs for direction, pairs in self.dev.items() if direction.target in known}
+        if not dev:
+            return {"directions": {}}
+
+        def translate(requests: Sequence[tuple[str, str]]) -> list[str]:
+            results = translator([text for text, _ in requests], tgt_lang=[to for _, to in requests], num_beams=1)
+            return [result["translation_text"] for result in results]
+
+        requests = [(source, direction.target) for direction, pairs in dev.items() for source, _ in pairs]
+        with warnings.catch_warnings():  # with no source language, every stale direction into a target is warned of
+            warnings.filterwarnings("ignore", "This model was last trained without")
+            scores = score_translations(processes.map(translate, requests), dev)
+        return {**scores["mean"], "directions": scores["directions"]}
+
+    @staticmethod
+    def describe_scores(scores: Scores) -> str:
+        return f"BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f}"
+
+    @staticmethod
+    def example(best: Scores) -> str:
+        source, target = next(iter(best["directions"])).split("-")
+        text = "What is your name?" if source == "eng" else f"Put a sentence in {source} here."
+        return f'translate = pipeline("translation", model=name)\nprint(translate("{text}", tgt_lang="{target}"))'
+
+    @staticmethod
+    def figures(best: Scores) -> Iterator[tuple[str | None, str, float]]:
+        return ((name, metric, row[metric]) for name, row in best["directions"].items() for metric in _METRICS)
+
+    @staticmethod
+    def explain_scores(record: dict[str, Any]) -> list[str]:
+        before = record.get("before")
+        rows = [["Direction", *_METRICS.values(), "Sentences", *(["chrF before"] if before else [])]]
+        rows.append(["---"] * len(rows[0]))
+        for name, scores in record["best"]["directions"].items():
+            rows.append([name, *(f"{scores[metric]:.1f}" for metric in _METRICS), str(scores["sentences"])])
+            if before:
+                rows[-1].append(f"{before[name]['chrf']:.1f}" if name in before else "-")
+        return [
+            "Greedy, by sacrebleu, on the sample of dev that also chose these weights. "
+            "Expect a little less on new text.",
+            "\n".join(f"| {' | '.join(row)} |" for row in rows),
+        ]
+
+    @staticmethod
+    def limits(config: SaltConfig) -> list[str]:
+        return ["It may change names and numbers. Medical and legal text needs a person's check."]

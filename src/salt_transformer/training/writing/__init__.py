@@ -1,0 +1,1 @@
+"""What a run writes: its folder, checkpoints, card, plot, report and upload."""
