@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, pipeline
 
 from salt_transformer import BUNDLED_MODEL
+from salt_transformer.model.layers import EncoderLayer
 
 PAGE = (Path(__file__).parents[1] / "docs" / "stock-tools.md").read_text(encoding="utf-8")
 EXAMPLES = {
@@ -57,9 +58,18 @@ def test_seq2seq_trainer_learns_scores_and_resumes(run):
     torch.testing.assert_close(load_file("tuned/model.safetensors"), unbroken)
 
 
-def test_activation_checkpointing_changes_no_weight(run):
+def test_activation_checkpointing_runs_each_layer_twice_and_changes_no_weight(run, monkeypatch):
+    passes, forward = [], EncoderLayer.forward
+
+    def counted(self, *args, **kwargs):
+        passes.append(self.training)
+        return forward(self, *args, **kwargs)
+
+    monkeypatch.setattr(EncoderLayer, "forward", counted)
     first = run("Seq2SeqTrainer")["model"]
+    with_checkpoints = sum(passes)
     second = run("Seq2SeqTrainer", lambda code: code.replace("checkpointing=True", "checkpointing=False"))["model"]
+    assert with_checkpoints == 2 * (sum(passes) - with_checkpoints) > 0
     torch.testing.assert_close(first.state_dict(), second.state_dict())
 
 

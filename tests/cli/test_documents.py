@@ -44,9 +44,9 @@ def test_typographic_forms_get_one_translation(lines):
 
 
 def test_a_long_line_is_translated_whole_and_changes_no_other(lines):
-    first, long, last = lines("Rain fell.", "we planted beans and " * 500 + "then Akello sang", "We stayed in.")
+    first, long, last = lines("Rain fell.", "the children go to school, " * 300 + "Akello too", "We stayed in.")
     assert [first, last] == lines("Rain fell.", "We stayed in.")
-    assert len(long.split()) > 400
+    assert long.count("somero") >= 270 and "Akello" in long[-40:]
 
 
 def test_a_pair_that_was_not_trained_goes_through_english(lines, model_of_each_engine, narrow_model, tmp_path):

@@ -18,7 +18,7 @@ def data(write_jsonl):
 
 def test_scores_are_sacrebleus_on_the_pipelines_output(data, translate, narrow_model):
     scores = evaluate(data, model=narrow_model, device="cpu")
-    assert list(scores) == ["directions", "mean", "signatures", "sunbird_bleu"]
+    assert list(scores) == ["directions", "mean", "signatures", "sunbird_bleu", "left_out"]
     assert list(scores["directions"]) == ["eng-lug", "eng-ach", "lug-eng", "ach-eng"]
     for direction, result in scores["directions"].items():
         source, target = direction.split("-")

@@ -12,9 +12,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from huggingface_hub import ModelCard
 
 TOKEN = "a-token-for-the-stand-in"
 REPO = r"([^/]+/[^/]+)"
+DATA_ID = re.compile(r"^(?:[\w-]+/)?[\w.-]+$", re.ASCII)  # the Hub's own
 
 
 class Hub(ThreadingHTTPServer):
@@ -52,7 +54,7 @@ class Routes(BaseHTTPRequestHandler):
         if path == "/api/repos/create":
             return self.create(json.loads(self.body))
         if path == "/api/validate-yaml":
-            return 200, {}
+            return self.validate(json.loads(self.body)["content"])
         for pattern, handle in {
             f"/api/models/{REPO}(?:/revision/.*)?": self.describe,
             f"/api/models/{REPO}/auth-check/write": lambda repo: (200 if repo.startswith("me/") else 403, {}),
@@ -65,6 +67,12 @@ class Routes(BaseHTTPRequestHandler):
                 known = match[1] in self.server.files
                 return handle(*match.groups()) if known else (404, {}, {"X-Error-Code": "RepoNotFound"})
         return 404, {}, {"X-Error-Code": "EntryNotFound"}
+
+    def validate(self, card):
+        results = ModelCard(card).data.eval_results or []
+        if wrong := [result.dataset_type for result in results if not DATA_ID.match(result.dataset_type)]:
+            return 400, {"errors": [{"message": f"dataset.type {wrong[0]!r} fails to match the required pattern"}]}
+        return 200, {}
 
     def create(self, request):
         repo = f"{request.get('organization') or 'me'}/{request['name']}"

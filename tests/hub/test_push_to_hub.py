@@ -23,7 +23,7 @@ def test_a_failed_upload_keeps_the_model_and_the_same_command_retries(hub, pytho
     assert "Training" not in python(*command).stderr
     files = hub.files["me/mine"]
     assert hub.private == {"me/mine": True} and files["model.safetensors"] == weights
-    assert set(files) == {path.name for path in (tmp_path / "run").iterdir()} - {"notes.py"}
+    assert set(files) == {path.name for path in (tmp_path / "run").iterdir()} - {"notes.py", "private"}
     assert {"generation_config.json", "tokenizer.json", "modeling_salt.py"} <= set(files)
     example = ModelCard(files["README.md"].decode()).text.split("```python")[1].split("```")[0]
     assert '"me/mine"' in example and "translation_text" in python("-c", example).stdout
@@ -40,6 +40,18 @@ def test_a_public_model_passes_on_the_terms_of_its_base_on_the_hub(hub, python, 
     card = ModelCard(hub.files["me/mine"]["README.md"].decode())
     assert not hub.private["me/mine"]
     assert (card.data.license, card.data.base_model) == ("cc-by-4.0", "them/base") and "parish archive" in card.text
+
+
+def test_any_names_of_data_can_be_uploaded(hub, python, train, tmp_path):
+    (tmp_path / "my words.csv").write_text("qaa,qab\nba,de\nfi,go\n")
+    command = ("-m", "salt_transformer", *train, "--data", "my words.csv", "--output", "run", "--push-to-hub", "mine")
+    python(*command)
+    assert "my words.csv" in ModelCard(hub.files["me/mine"]["README.md"].decode()).data.eval_results[0].dataset_name
+
+    card = tmp_path / "run" / "README.md"  # as a run of format 1 has it
+    card.write_bytes(card.read_bytes().replace(b"corpus.jsonl-my-words.csv", b"corpus.jsonl, my words.csv") + b"Mine.")
+    python(*command)
+    assert b"Mine." in hub.files["me/mine"]["README.md"]
 
 
 REFUSALS = """

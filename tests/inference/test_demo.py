@@ -21,10 +21,13 @@ expect.set_options(timeout=60_000)
 
 @pytest.fixture(scope="module")
 def address():
-    """The real command, in an environment that asks Gradio to listen to everyone."""
+    """The real command, in an environment that asks Gradio to listen to everyone, and has a proxy that is down."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     environment = os.environ | {"GRADIO_SERVER_PORT": str(port), "GRADIO_SERVER_NAME": "0.0.0.0"}
+    environment = {name: value for name, value in environment.items() if not name.lower().endswith("_proxy")}
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        environment["HTTP_PROXY"] = f"http://127.0.0.1:{closed.getsockname()[1]}"
     arguments = [sys.executable, "-m", "salt_transformer", "demo", "--device", "cpu"]
     with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -139,7 +142,7 @@ def test_bad_input_gets_a_message_and_html_stays_text(page):
         (None, {}, "Translate", "^Abaana"),
         (SaltForMaskedLM, {"trained_heads": ["fill-mask"]}, "Fill a mask", "%.*school"),
         (SaltForSequenceClassification, {"id2label": {0: "<i>a</i>", 1: "b"}}, "Classify", "<i>a</i>"),
-        (SaltForCausalLM, {}, "Carry on a text", "^The children."),
+        (SaltForCausalLM, {}, "Carry on a text", f"^{re.escape(SENTENCE[:16])}.*\\w"),
     ],
 )
 def test_every_kind_of_model_has_its_own_page(visit, translate, exported, tmp_path, head, fields, button, shown):
@@ -148,6 +151,7 @@ def test_every_kind_of_model_has_its_own_page(visit, translate, exported, tmp_pa
         translate.tokenizer.save_pretrained(tmp_path)
     with served(tmp_path if head else exported) as url, visit(url) as page:
         text = SENTENCE.replace("are", "[MASK]") if head is SaltForMaskedLM else SENTENCE
+        text = text[:16] if head is SaltForCausalLM else text
         ask(page, "Sentence" if head else "Text", text, button)
         expect(box(page, "Result" if head else "Translation")).to_have_value(re.compile(shown))
         expect(page.get_by_role("tab")).to_have_count(1)

@@ -68,13 +68,15 @@ def test_padding_changes_nothing(make_model, kernel, padded):
     torch.testing.assert_close(model(padded, (padded != 0).long(), target).logits, alone)
 
 
+@pytest.mark.filterwarnings("ignore:`past_key_values` is deprecated")
+@pytest.mark.parametrize("name", ["cache", "past_key_values"])
 @pytest.mark.parametrize("kernel", KERNELS)
-def test_one_token_at_a_time_equals_one_pass(make_model, batch, kernel):
+def test_one_token_at_a_time_equals_one_pass(make_model, batch, kernel, name):
     model = make_model(attn_implementation=kernel)
     target = model.prepare_decoder_input_ids_from_labels(batch.pop("labels"))
     cache, steps = None, []
     for token in target.split(1, dim=1):
-        output = model(**batch, decoder_input_ids=token, cache=cache, use_cache=True)
+        output = model(**batch, decoder_input_ids=token, use_cache=True, **{name: cache})
         cache = output.cache
         steps.append(output.logits)
     torch.testing.assert_close(torch.cat(steps, 1), model(**batch, decoder_input_ids=target).logits)

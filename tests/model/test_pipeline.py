@@ -57,9 +57,9 @@ def test_a_model_that_never_stops_is_cut_by_each_rows_own_length(make_model, tok
 
 
 def test_a_long_sentence_is_translated_whole(to_luganda):
-    lines = to_luganda("Rain fell.\n" + "we planted beans and " * 100 + "then we sang\nWe stayed in.").split("\n")
+    lines = to_luganda("Rain fell.\n" + "the children go to school, " * 100 + "then we sang\nWe stayed in.").split("\n")
     assert (lines[0], lines[2]) == (to_luganda("Rain fell."), to_luganda("We stayed in."))
-    assert len(lines[1].split()) > 80
+    assert lines[1].count("somero") >= 90 and "yimb" in lines[1][-30:]
 
 
 def test_capitals_are_translated_as_a_sentence_and_restored(to_luganda):
@@ -68,7 +68,8 @@ def test_capitals_are_translated_as_a_sentence_and_restored(to_luganda):
 
 def test_generate_arguments_are_forwarded(translate, to_luganda):
     assert len(to_luganda(SENTENCES[1], max_new_tokens=1).split()) == 1
-    assert to_luganda(SENTENCES[1], num_beams=5, length_penalty=0.0) not in ("", SENTENCES[1])
+    short, long = (translate(SENTENCES, tgt_lang="lug", num_beams=5, length_penalty=penalty) for penalty in (-5.0, 5.0))
+    assert len(str(short)) < len(str(long))
     with pytest.raises(ValueError, match="num_beems"):
         to_luganda(SENTENCES[1], num_beems=2)
 

@@ -29,11 +29,12 @@ def rows(reversed_rows):
 
 
 def test_scores_before_and_after_and_what_may_be_forgotten(command, write_jsonl, rows, recipe, tmp_path):
-    data, run = write_jsonl(rows), tmp_path / "run"
+    rows = [{"eng": row["eng"].translate(GREEK), "lug": row["lug"].translate(GREEK)} for row in rows]
+    data, run = write_jsonl(rows), tmp_path / "run"  # the base scores nothing on it, so training is no worse
     status, out, err = command("train", "--init", "bundled", "--data", data, "--recipe", recipe, "--output", run)
     assert status == 0 and "chrF before" in out
     record = json.loads((run / "training_run.json").read_text())
-    assert record["before"] == evaluate(data, beams=1)["directions"]
+    assert record["before"] == evaluate(data, split="dev", beams=1)["directions"]
     assert record["best"]["directions"] == evaluate(data, model=run, beams=1)["directions"]
     assert record["recipe"]["muon_learning_rate"] < 0.01
 
@@ -70,13 +71,14 @@ def test_a_language_that_the_subwords_fit_gets_only_its_tag():
 
 def test_a_new_language_is_trained_saved_and_translated(write_jsonl, rows, recipe, tmp_path):
     data = write_jsonl([{"English": row["eng"], "el": row["lug"].translate(GREEK)} for row in rows])
+    recipe.write_text(recipe.read_text().replace("steps: 2", "steps: 40\naugment_share: 0"))
     record = train(data, tmp_path / "run", init="bundled", recipe=recipe)
     assert set(record["best"]["directions"]) == {"eng-ell", "ell-eng"} and set(record["before"]) == {"ell-eng"}
     assert record["recipe"]["muon_learning_rate"] == 0.01
     translate = pipeline("translation", model=str(tmp_path / "run"))
     assert {"eng-ell", "eng-lug"} <= set(translate.model.config.directions)
     assert translate.tokenizer.tokenize("βα") == ["▁βα"]
-    assert translate("ba de", tgt_lang="ell")[0]["translation_text"]
+    assert re.fullmatch(r"[α-ω ]+", translate("ba de fi", src_lang="eng", tgt_lang="ell")[0]["translation_text"])
 
 
 def test_the_card_has_the_scores_an_example_that_runs_and_inherited_terms(

@@ -29,3 +29,32 @@ def test_workers_change_no_weight(write_jsonl, write_recipe, reversed_rows, tmp_
     train(data, tmp_path / "helped", recipe=recipe, device="cpu")
     alone, helped = (load_file(tmp_path / name / "model.safetensors") for name in ("alone", "helped"))
     torch.testing.assert_close(helped, alone, atol=0, rtol=0)
+
+
+def test_a_signal_to_every_process_still_saves_a_checkpoint(
+    write_jsonl, write_recipe, reversed_rows, start_script, tmp_path
+):
+    """As Slurm and systemd send it."""
+    script = """
+import multiprocessing, os, signal, time
+from salt_transformer import train
+from salt_transformer.training.loop import recipe_trainer, schedule
+
+recipe_trainer.worker_count = lambda device: 2
+
+def on_step_begin(self, args, state, *rest, **kwargs):
+    if state.global_step == 2:
+        everyone = [os.getpid(), *(child.pid for child in multiprocessing.active_children())]
+        assert len(everyone) == 3
+        os.system(f"kill {' '.join(map(str, everyone))}")
+        time.sleep(1)
+
+schedule.Schedule.on_step_begin = on_step_begin
+try:
+    train(data, output, recipe=recipe, device="cpu")
+except KeyboardInterrupt:
+    pass
+"""
+    process = start_script(script, data=write_jsonl(reversed_rows(200)), output=tmp_path / "run", recipe=write_recipe())
+    process.join(120)
+    assert process.exitcode == 0 and (tmp_path / "run" / "checkpoints" / "checkpoint-3").is_dir()

@@ -112,7 +112,9 @@ _add_training_command("pretrain", "Train a masked language model. --data may als
 @app.command()
 def evaluate(
     data: Data,
-    split: Annotated[str, Option(metavar="NAME", help="dev, test, train, or all for every row.")] = "dev",
+    split: Annotated[
+        str | None, Option(metavar="NAME", help="dev, test, train or all. By default, rows that were not trained on.")
+    ] = None,
     source: Annotated[str | None, Option("--from", metavar="LANG", help="Only directions from this language.")] = None,
     to: Annotated[str | None, Option(metavar="LANG", help="Only directions into this language.")] = None,
     model: Model = "bundled",
@@ -187,7 +189,8 @@ def main() -> None:
     gc.freeze()  # what has been imported lasts until the end, so the collector need not search it
     console.set_up()
     try:
-        app(prog_name="salt-transformer", windows_expand_args=False)  # or a `*` in TEXT becomes a list of files
+        with console.checked_output():
+            app(prog_name="salt-transformer", windows_expand_args=False)  # or a `*` in TEXT becomes a list of files
     except UsageError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -1,10 +1,13 @@
 """What the commands print: results on standard output, and everything else on standard error."""
 
+import errno
 import io
 import logging
 import os
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,7 @@ import transformers
 from tqdm.auto import tqdm
 
 from ..evaluation.tables import figures, markdown_table
+from ..model.errors import UsageError
 
 
 class _AboveProgressBar(logging.Handler):
@@ -39,6 +43,21 @@ def set_up() -> None:
     transformers.logging.disable_progress_bar()
 
 
+@contextmanager
+def checked_output() -> Iterator[None]:
+    """Files that we write have messages of their own. This is for standard output, sent to a disk that is full."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        sys.stdout = io.StringIO()  # or Python tries again as it exits
+        raise UsageError(f"Could not write the output: {error.strerror}. Make room, and try again.") from error
+
+
 def print_run(record: dict[str, Any], output: Path) -> None:
     from ..training.commands import OBJECTIVES  # not at the top: translating does not import training
 
@@ -47,9 +66,8 @@ def print_run(record: dict[str, Any], output: Path) -> None:
     best = record["best"]
     ending = "Stopped early" if record["stopped_early"] else "Finished"
     print(f"{ending} after {record['steps']:,} steps and {record['minutes']:.1f} minutes.")
-    print(
-        f"{output} holds the weights of step {best['step']:,}: dev {OBJECTIVES[record['command']].describe_scores(best)}."
-    )
+    scores = OBJECTIVES[record["command"]].describe_scores(best)
+    print(f"{output} holds the weights of step {best['step']:,}: dev {scores}.")
     if "before" in record:
         table = markdown_table(
             ["Direction", "BLEU before", "chrF before", "BLEU after", "chrF after"],

@@ -31,7 +31,7 @@ def load_corpus(source: Source, languages: Languages | None = None) -> DatasetDi
     Returns:
         `train`, `dev`, and `test` if the source has one. Text is as it was typed, and a missing cell is `""`.
     """
-    return _merge([_read(source, languages)])
+    return merge([_read(source, languages)])
 
 
 def load_corpora(
@@ -43,6 +43,12 @@ def load_corpora(
         languages: One list for all, or a comma-separated list for each.
         need_pairs: If false, a source may have a single language, and may be plain text.
     """
+    return merge(read_sources(sources, languages, need_pairs))
+
+
+def read_sources(
+    sources: Source | Sequence[Source], languages: Languages | None = None, need_pairs: bool = True
+) -> list["Part"]:
     sources = as_list(sources)
     if not sources:
         raise UsageError("Give at least one source of data, with --data.")
@@ -55,14 +61,14 @@ def load_corpora(
         lists *= len(sources)
     if len(lists) != len(sources):
         raise UsageError(f"Give --languages once, or once for each --data ({len(sources)}); not {len(lists)} times.")
-    return _merge([_read(source, names, need_pairs) for source, names in zip(sources, lists, strict=True)])
+    return [_read(source, names, need_pairs) for source, names in zip(sources, lists, strict=True)]
 
 
 def as_list(sources: Source | Sequence[Source]) -> list[Source]:
     return [sources] if isinstance(sources, (str, Path)) else list(sources)
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
     """One source, read and understood."""
 
     splits: dict[str, Rows]
@@ -70,14 +76,14 @@ class _Part(NamedTuple):
     dev_headers: list[str]  # those whose text decides which rows are held out, if the source has no dev split
 
 
-def _read_plain_text(path: Path, codes: Sequence[str] | None) -> _Part:
+def _read_plain_text(path: Path, codes: Sequence[str] | None) -> Part:
     language = text_language(path, codes)
     if not (rows := Rows(read_sentences(path, language), {})).count:
         raise UsageError(f"{path} has no words. Give a file of running text.")
-    return _Part({"train": rows}, {language: language}, [language])
+    return Part({"train": rows}, {language: language}, [language])
 
 
-def _read(source: Source, languages: Languages | None, need_pairs: bool = True) -> _Part:
+def _read(source: Source, languages: Languages | None, need_pairs: bool = True) -> Part:
     try:
         return _understand(source, languages, need_pairs)
     except OSError as error:
@@ -87,7 +93,7 @@ def _read(source: Source, languages: Languages | None, need_pairs: bool = True) 
         ) from error
 
 
-def _understand(source: Source, languages: Languages | None, need_pairs: bool) -> _Part:
+def _understand(source: Source, languages: Languages | None, need_pairs: bool) -> Part:
     fewest = 2 if need_pairs else 1
     codes = None if languages is None else parse_languages(languages, fewest)
     if is_plain_text(source):
@@ -109,10 +115,10 @@ def _understand(source: Source, languages: Languages | None, need_pairs: bool) -
         if rows.headers.isdisjoint(columns):
             raise UsageError(f"The {split} split of {source} has none of {', '.join(columns)}. Rename its columns.")
     # Every language counts, so that choosing among them does not move a training row into dev.
-    return _Part(splits, columns, list(named_columns(survey) | columns))
+    return Part(splits, columns, list(named_columns(survey) | columns))
 
 
-def _merge(parts: Sequence[_Part]) -> DatasetDict:
+def merge(parts: Sequence[Part]) -> DatasetDict:
     languages = list(dict.fromkeys(language for part in parts for language in part.columns.values()))
     has_test = any("test" in part.splits for part in parts)
     writers = {split: DatasetWriter(languages) for split in SPLITS if has_test or split != "test"}

@@ -8,6 +8,7 @@ from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
 from ..model.errors import UsageError
+from .metric import bleu_for
 from .scores import PairsByDirection, Translations, references_of
 
 logger = logging.getLogger(__name__)
@@ -31,14 +32,17 @@ def check_size(pairs: PairsByDirection) -> None:
 
 def compare(ours: Translations, theirs: Translations, pairs: PairsByDirection) -> dict[str, Any]:
     """sacrebleu's paired bootstrap, for each direction and for all their sentences together."""
+    bleus = {direction: bleu_for(direction.target) for direction in pairs}
     sides = (ours, theirs, references_of(pairs))
-    directions = {str(direction): _test(*(side[direction] for side in sides)) for direction in pairs}
-    pooled = _test(*([line for direction in pairs for line in side[direction]] for side in sides))
+    directions = {str(direction): _test(bleus[direction], *(side[direction] for side in sides)) for direction in pairs}
+    # Each target has its own tokenizer, so the pool is split into words beforehand. chrF takes no notice of spaces.
+    words = ([bleus[d].tokenizer(line) for d in pairs for line in side[d]] for side in sides)
+    pooled = _test(BLEU(force=True, tokenize="none"), *words)
     return {"directions": directions, "pooled": pooled, "samples": SAMPLES}
 
 
-def _test(ours: Sequence[str], theirs: Sequence[str], references: Sequence[str]) -> dict[str, Any]:
-    metrics = {"bleu": BLEU(force=True), "chrf": CHRF()}
+def _test(bleu: BLEU, ours: Sequence[str], theirs: Sequence[str], references: Sequence[str]) -> dict[str, Any]:
+    metrics = {"bleu": bleu, "chrf": CHRF()}
     test = PairedTest([("other", theirs), ("model", ours)], metrics, [references], test_type="bs", n_samples=SAMPLES)
     by_metric: list[Any] = [results for name, results in test()[1].items() if name != "System"]
     return {

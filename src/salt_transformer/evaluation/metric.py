@@ -1,10 +1,25 @@
 """BLEU and chrF as an `evaluate` metric. `evaluate.load("sacrebleu")` needs the Hub; this one works offline."""
 
+import warnings
 from typing import Any
 
 import datasets
 import evaluate
+import pycountry
 from sacrebleu.metrics import BLEU, CHRF
+
+_CHINESE = ("cmn", "yue")  # ISO 639-3 splits up the language that sacrebleu calls zh
+
+
+def bleu_for(language: str) -> BLEU:
+    """With sacrebleu's tokenizer for that target. Chinese, Japanese and Korean have their own."""
+    short = getattr(pycountry.languages.get(alpha_3=language.partition("_")[0]), "alpha_2", "")
+    try:
+        return BLEU(force=True, trg_lang="zh" if language[:3] in _CHINESE else short)
+    except RuntimeError:
+        advice = f'To count words, run: pip install "sacrebleu[{short}]"'
+        warnings.warn(f"BLEU for {language} counts characters. {advice}", stacklevel=1)
+        return BLEU(force=True, tokenize="char")
 
 
 class TranslationMetric(evaluate.Metric):
@@ -18,7 +33,7 @@ class TranslationMetric(evaluate.Metric):
             features=datasets.Features({"predictions": text, "references": text}),
         )
 
-    def _compute(self, predictions: list[str], references: list[str]) -> dict[str, Any]:
-        metrics = {"bleu": BLEU(force=True), "chrf": CHRF()}
+    def _compute(self, predictions: list[str], references: list[str], language: str) -> dict[str, Any]:
+        metrics = {"bleu": bleu_for(language), "chrf": CHRF()}
         scores = {name: m.corpus_score(list(predictions), [list(references)]).score for name, m in metrics.items()}
         return {**scores, "signatures": {name: str(metric.get_signature()) for name, metric in metrics.items()}}

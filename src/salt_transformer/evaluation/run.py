@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from datasets import concatenate_datasets
-
-from ..data.corpus import Languages, Source, load_corpora
+from ..data.corpus import Languages, Source, read_sources
 from ..data.directions import Direction, available_directions, sentence_pairs
 from ..data.languages import match_language
 from ..data.table import Table
 from ..drafts import new_folder
-from ..loading import check_translates, load_translator
+from ..loading import check_translates, load_translator, model_path
 from ..model.errors import UsageError
 from ..model.translator import Translator
 from .comparison import check_size, compare
 from .outputs import holds_translations, read_translations, write_results
+from .rows import choose_rows
 from .scores import PairsByDirection, Translations, by_direction, score_translations, sunbird_bleu, translate_pairs
 
 logger = logging.getLogger(__name__)
@@ -25,7 +24,7 @@ logger = logging.getLogger(__name__)
 def evaluate(
     data: Source | Sequence[Source],
     *,
-    split: str = "dev",
+    split: str | None = None,
     src_lang: str | None = None,
     tgt_lang: str | None = None,
     model: str | Path = "bundled",
@@ -38,7 +37,8 @@ def evaluate(
     """Score `model` in every direction that it was trained on and that `data` has.
 
     Args:
-        split: `dev`, `test`, `train`, or `all` for every row.
+        split: `dev`, `test`, `train`, or `all` for every row. By default, a source's own dev split, or else all
+            of its rows, less any that were trained on.
         src_lang: Score only directions from this language.
         tgt_lang: Score only directions into this language.
         against: A system to compare with: a model, or a file or folder of its translations.
@@ -47,27 +47,20 @@ def evaluate(
 
     Returns:
         `{"directions": {"eng-lug": {"bleu", "chrf", "sentences"}}, "mean": {"bleu", "chrf"}, "signatures": {}}`,
-        with `"sunbird_bleu"`, and `"against"` if that was given.
+        with `"sunbird_bleu"`, `"left_out"`, and `"against"` if that was given.
     """
     folder = None if output is None else new_folder(output)
     translator = load_translator(model, device)
-    corpus = load_corpora(data, languages)
-    splits = [name for name, rows in corpus.items() if len(rows)]
-    if split not in (*splits, "all"):
-        raise UsageError(f"The data has no '{split}' split. Choose one of: {', '.join([*splits, 'all'])}.")
-    rows = concatenate_datasets(list(corpus.values())) if split == "all" else corpus[split]
-    table = rows.to_dict()
+    models = {str(name): model_path(name) for name in (model, against) if name and not _is_translations(name)}
+    table, left_out = choose_rows(read_sources(data, languages), split, models)
     pairs = {d: sentence_pairs(table, d) for d in _directions(translator, table, src_lang, tgt_lang)}
-    if split != "all":
-        total = sum(corpus.num_rows.values())
-        logger.info("Scoring the %s split: %s of %s rows (--split all scores all).", split, len(rows), f"{total:,}")
     options: dict[str, Any] = {} if beams is None else {"num_beams": beams}
     options["progress"] = logger.isEnabledFor(logging.INFO)
     theirs = None if against is None else _other_system(against, pairs, device, options)
     if src_lang and tgt_lang:  # the pair may have to go through a third language
         options["src_lang"] = next(iter(pairs)).source
     ours = by_direction(lines := translate_pairs(translator, pairs, **options), pairs)
-    scores = score_translations(lines, pairs) | {"sunbird_bleu": sunbird_bleu(ours, pairs)}
+    scores = score_translations(lines, pairs) | {"sunbird_bleu": sunbird_bleu(ours, pairs), "left_out": left_out}
     if theirs is not None:
         scores["against"] = {"system": str(against), **compare(ours, theirs, pairs)}
     if folder:
@@ -76,12 +69,16 @@ def evaluate(
     return scores
 
 
+def _is_translations(system: str | Path) -> bool:
+    return system != "bundled" and holds_translations(Path(system).expanduser())
+
+
 def _other_system(
     against: str | Path, pairs: PairsByDirection, device: str | None, options: dict[str, Any]
 ) -> Translations:
     check_size(pairs)
-    if against != "bundled" and holds_translations(path := Path(against).expanduser()):
-        return read_translations(path, pairs)
+    if _is_translations(against):
+        return read_translations(Path(against).expanduser(), pairs)
     try:
         other = load_translator(against, device)
         check_translates(other.config)

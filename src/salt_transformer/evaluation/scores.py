@@ -39,13 +39,22 @@ def translate_pairs(translator: Translator, pairs: PairsByDirection, **options: 
 def score_translations(lines: Sequence[str], pairs: PairsByDirection) -> dict[str, Any]:
     """Against the references as they were typed. `lines` is as for `by_direction`."""
     translations, directions = by_direction(lines, pairs), {}
+    signatures: dict[str, dict[str, None]] = {"bleu": {}, "chrf": {}}  # targets may differ in their tokenizer
     with TemporaryDirectory() as cache:  # a metric makes its folder even when it works in memory
         metric = TranslationMetric(keep_in_memory=True, cache_dir=cache)
         for direction, references in references_of(pairs).items():
-            result = metric.compute(predictions=translations[direction], references=references)
+            result = metric.compute(
+                predictions=translations[direction], references=references, language=direction.target
+            )
+            for name, signature in result["signatures"].items():
+                signatures[name][signature] = None
             directions[str(direction)] = {"bleu": result["bleu"], "chrf": result["chrf"], "sentences": len(references)}
     mean = {name: fmean(scores[name] for scores in directions.values()) for name in ("bleu", "chrf")}
-    return {"directions": directions, "mean": mean, "signatures": result["signatures"]}
+    return {
+        "directions": directions,
+        "mean": mean,
+        "signatures": {name: " and ".join(used) for name, used in signatures.items()},
+    }
 
 
 def sunbird_bleu(translations: Translations, pairs: PairsByDirection) -> dict[str, Any]:

@@ -33,6 +33,8 @@ def describe_evaluation(scores: dict[str, Any]) -> str:
     )
     text += f"\nBLEU: {scores['signatures']['bleu']}\nchrF: {scores['signatures']['chrf']}\n"
     text += "Sunbird's BLEU: in small letters, with no ASCII punctuation but the apostrophe\n"
+    if scores["left_out"]:
+        text += f"Rows left out, as trained on: {scores['left_out']:,}\n"
     if against := scores.get("against"):
         tests = {**against["directions"], "pooled": against["pooled"]}
         text += "\n" + markdown_table(

@@ -1,5 +1,6 @@
 """A page to try a model on. All that a visitor types comes back in text boxes and pictures, and never as HTML."""
 
+import os
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -28,6 +29,7 @@ def build_demo(model: str | Path = "bundled", device: str | None = None) -> Any:
     """A `gradio.Blocks` with a tab for each thing that `model` can do."""
     gr = require("gradio", "demo")
     require("matplotlib", "demo")
+    _keep_loopback_off_the_proxy()
 
     def stock(task: str, head: Any) -> Any:
         network, tokenizer = load_model(model, head)
@@ -48,6 +50,14 @@ def build_demo(model: str | Path = "bundled", device: str | None = None) -> Any:
                 advice = None if "fill-mask" in (translator.config.trained_heads or []) else _UNTRAINED
                 _text_tab(gr, "Fill a mask", "[MASK] is your name?", _fill, stock("fill-mask", SaltForMaskedLM), advice)
     return page
+
+
+def _keep_loopback_off_the_proxy() -> None:
+    """Gradio calls its own server as it starts. A proxy would take that call, and has another loopback."""
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""  # noqa: SIM112 (small letters come first)
+    if listed != "*":
+        hosts = dict.fromkeys([*filter(None, listed.split(",")), "127.0.0.1", "localhost"])
+        os.environ.update(dict.fromkeys(("no_proxy", "NO_PROXY"), ",".join(hosts)))
 
 
 def serve(model: str | Path, device: str | None) -> None:

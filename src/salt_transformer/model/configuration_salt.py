@@ -3,6 +3,9 @@
 import copy
 from typing import Any
 
+from .versions import OLDEST_TRANSFORMERS  # noqa: F401 (first, as the next imports fail obscurely on an old one)
+
+# isort: split
 from huggingface_hub.dataclasses import strict
 from transformers import PreTrainedConfig
 

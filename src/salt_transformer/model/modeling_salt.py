@@ -1,5 +1,6 @@
 """The whole network, `y = decoder(encoder(x))`, as Hugging Face models."""
 
+import copy
 import warnings
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +41,10 @@ class SaltPreTrainedModel(PreTrainedModel):
     _no_split_modules = ["EncoderLayer", "DecoderLayer"]
     directions_are_listed = False  # set by a trainer that records in the config which pairs it teaches
 
+    def __init__(self, config: SaltConfig) -> None:
+        super().__init__(config)
+        self.practised: set[str] = set()  # the heads that have run in training
+
     def _init_weights(self, module: nn.Module) -> None:
         if isinstance(module, OutputProjection):
             init.zeros_(module.weight)
@@ -56,15 +61,25 @@ class SaltPreTrainedModel(PreTrainedModel):
         return attention_mask
 
     def _note_use(self, head: str, labels: Tensor | None) -> None:
-        """A head that is the embedding has no missing weight to show that it is untrained. The config has to."""
-        trained = self.config.trained_heads or []
+        """A head that is the embedding has no missing weight to show that it is untrained. So we keep a record."""
         if self.training and torch.is_grad_enabled():
-            if head not in trained:
-                self.config.trained_heads = [*trained, head]
-            if head == "translation" and not self.directions_are_listed:
-                self.config.unlisted_directions, self.config.stale_directions = True, None
-        elif head not in trained and labels is None:
+            self.practised.add(head)
+        elif labels is None and head not in (*(self.config.trained_heads or []), *self.practised):
             warnings.warn(f"This model has not been trained for {head}, so its answers mean little.", stacklevel=1)
+
+    def trained_config(self) -> SaltConfig:
+        """The config, with what any trainer has taught the model since it was made or loaded."""
+        if not self.practised:
+            return self.config
+        config = copy.copy(self.config)
+        config.trained_heads = list(dict.fromkeys([*(config.trained_heads or []), *sorted(self.practised)]))
+        if "translation" in self.practised and not self.directions_are_listed:
+            config.unlisted_directions, config.stale_directions = True, None
+        return config
+
+    def save_pretrained(self, *args: Any, **kwargs: Any) -> None:
+        vars(self.config).update(vars(self.trained_config()))
+        super().save_pretrained(*args, **kwargs)
 
 
 class SaltModel(SaltPreTrainedModel):

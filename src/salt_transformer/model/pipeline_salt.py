@@ -63,7 +63,7 @@ class SaltTranslationPipeline(Translator, Pipeline):
 
     @property
     def config(self) -> SaltConfig:
-        return self.model.config
+        return self.model.trained_config()
 
     def decode(self, sources: list[list[int]], batch_size: int = BATCH_SIZE, **generation: Any) -> Iterator[Decoded]:
         # Sentences of one length and one target finish at about the same step.

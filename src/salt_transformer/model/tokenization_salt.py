@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from .versions import OLDEST_TRANSFORMERS  # noqa: F401 (first, as the next imports fail obscurely on an old one)
+
+# isort: split
 from tokenizers import Tokenizer
 from tokenizers.processors import TemplateProcessing
 from transformers import BatchEncoding, TokenizersBackend

@@ -10,13 +10,16 @@ from typing import Any
 
 import torch
 from datasets import DatasetDict
+from transformers import TrainerState
 
 from ..data.corpus import Languages, Source, load_corpora
 from ..data.splits import corpus_hash, drop_overlap
 from ..data.table import as_table
+from ..data.trained_rows import write_trained
 from ..hardware import choose_device
 from ..loading import load_model
 from ..model.errors import UsageError
+from ..model.modeling_salt import SaltPreTrainedModel
 from ..model.tokenization_salt import SaltTokenizer
 from .defaults import choose_recipe
 from .loop.interrupts import stopping_politely
@@ -29,10 +32,10 @@ from .weights.base_model import Base
 from .weights.first_model import starting_model, starting_tokenizer
 from .workers import worker_count
 from .writing import hub, report
-from .writing.card import describe_sources, terms_of
+from .writing.card import describe_sources, remember_card, terms_of
 from .writing.checkpoints import writing_to
 from .writing.folder import RunFolder, locked
-from .writing.results import finish, keep_last_good, results_of
+from .writing.results import Results
 
 logger = logging.getLogger(__name__)
 
@@ -82,6 +85,7 @@ def _run_locked(
     folder = processes.on_main(lambda: RunFolder(options.output))
     base = None if options.init is None else Base(options.init, kind.model_class)
     settings = base.settle_sizes(settings) if base else settings
+    logger.info("Reading the data.")
     corpus = load_corpora(options.data, options.languages, kind.need_pairs)
     identity = {"command": kind.command, "corpus_hash": corpus_hash(corpus), "init": base.facts if base else None}
     if identity != processes.on_main(lambda: identity):
@@ -98,7 +102,7 @@ def _run_locked(
         repository = processes.on_main(prepare_upload)
     else:
         objective, counts = _set_up(kind, corpus, saved.directions if saved else settings.get("directions", "auto"))
-        base_languages = base.tokenizer.languages if base and base.translates else []
+        base_languages = base.languages if base else []
         recipe = saved or processes.on_main(lambda: choose_recipe(settings, objective, device, base_languages))
         schedule = Schedule(recipe, started, objective.metric, bool(base_languages), processes)
         terms = terms_of(options.data, base.terms if base else {})
@@ -128,23 +132,39 @@ def _train(
     facts: dict[str, Any],
 ) -> None:
     recipe, processes = schedule.recipe, schedule.processes
-    if folder.record.get("finished"):
-        processes.on_main(lambda: folder.reopen(schedule.state_after(folder.record)))
-    if state := processes.on_main(folder.checkpoints.last_state):
+    if state := processes.on_main(lambda: _state_to_resume(folder, objective, schedule)):
         schedule.restore(state)
         tokenizer = SaltTokenizer.from_pretrained(folder.checkpoints[state.global_step])
         logger.info("Resuming from step %d, after %.1f minutes.", state.global_step, schedule.earlier_seconds / 60)
     else:
+        logger.info("Learning the vocabulary.")
         tokenizer = processes.on_main(lambda: starting_tokenizer(objective, recipe, base))
+    logger.info("Preparing the examples.")
     with writing_to(Path(gettempdir())):
         objective.prepare(tokenizer, recipe, worker_count(device))
     facts["data"] |= objective.counts
-    if base and base.translates and objective.head == "translation" and not state:
-        facts["before"] = objective.score(base.model.to(processes.own(device)), base.tokenizer, processes)["directions"]
-    processes.on_main(lambda: folder.begin(recipe, **facts))
 
-    model = starting_model(objective, recipe, tokenizer, base)
-    model.config.terms = facts["terms"]
+    def untouched() -> SaltPreTrainedModel:
+        model = starting_model(objective, recipe, tokenizer, base)
+        model.config.terms = facts["terms"]
+        return model
+
+    model = untouched()
+    objective.describe(model.config)
+    if base and objective.head in (base.model.config.trained_heads or []) and "start" not in folder.record:
+        logger.info("Scoring the base model.")
+        facts["start"] = objective.score(model.to(processes.own(device)).eval(), tokenizer, processes)
+        if directions := facts["start"].get("directions"):  # a language that it lacks has no score to compare
+            facts["before"] = {name: directions[name] for name in directions if name.split("-")[1] in base.languages}
+
+    def begin() -> dict[str, Any]:
+        folder.begin(recipe, **facts)
+        with writing_to(folder.path):
+            write_trained(folder.path, objective.table, base.trained_sentences if base else None)
+        return folder.record
+
+    folder.record = processes.on_main(begin)
+    results = Results(folder, objective, tokenizer, untouched)
     trainer = RecipeTrainer(model, tokenizer, objective, schedule, folder.checkpoints, device)
     machine = {
         "device": trainer.args.device.type,
@@ -158,7 +178,7 @@ def _train(
             with stopping_politely(schedule.stop):
                 trainer.train(resume_from_checkpoint=state and str(folder.checkpoints[state.global_step]))
         except Diverged:
-            kept = processes.on_main(lambda: keep_last_good(folder, objective, tokenizer))
+            kept = processes.on_main(results.keep_last_good)
             raise UsageError(
                 f"The loss is no longer a number at step {trainer.state.global_step}. {kept} "
                 "Lower the recipe's learning rates, and train into a new folder."
@@ -166,5 +186,15 @@ def _train(
         if schedule.stopped:
             raise KeyboardInterrupt
         state = trainer.state
-    results = machine | results_of(state, schedule)
-    folder.record = processes.on_main(lambda: finish(folder, objective, tokenizer, results))
+    folder.record = processes.on_main(lambda: results.finish(state, schedule, machine))
+
+
+def _state_to_resume(folder: RunFolder, objective: Objective, schedule: Schedule) -> TrainerState | None:
+    """A run that has finished once goes on from its model, unless it has a whole checkpoint from since then."""
+    if folder.record.get("finished"):
+        with writing_to(folder.path):
+            remember_card(folder.path, objective, folder.record)
+    elif (state := folder.last_state()) or "best" not in folder.record:
+        return state
+    folder.reopen(schedule.state_after(folder.record))
+    return folder.last_state()

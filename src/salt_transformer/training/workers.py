@@ -1,7 +1,9 @@
 """Processes that prepare data beside the one that trains, so that a GPU need not wait for it."""
 
 import os
+import signal
 import sys
+import threading
 from typing import Any
 
 import torch
@@ -21,5 +23,20 @@ def with_workers(count: int) -> dict[str, Any]:
     """Arguments for a `DataLoader`."""
     if not count or sys.platform != "linux":
         return {"num_workers": count}
-    # In a group of their own they outlive a signal to ours, so that the run can end its step and save.
-    return {"num_workers": count, "multiprocessing_context": "fork", "worker_init_fn": lambda _: os.setpgrp()}
+    return {"num_workers": count, "multiprocessing_context": "fork", "worker_init_fn": _heed_only_the_parent}
+
+
+def _heed_only_the_parent(_: int) -> None:
+    """A terminal, Slurm and systemd signal every process. A worker lives on, so that the run can end its step and save.
+
+    It can't just ignore SIGTERM, which is also how its parent ends it.
+    """
+    stops, parent = {signal.SIGINT, signal.SIGTERM}, os.getppid()
+    signal.pthread_sigmask(signal.SIG_BLOCK, stops)
+
+    def wait() -> None:
+        while signal.sigwaitinfo(stops).si_pid != parent:
+            pass
+        os._exit(0)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -64,7 +64,7 @@ class Schedule(TrainerCallback, ExportableState):
 
     def restore(self, state: TrainerState) -> None:
         saved = dict(state.stateful_callbacks[type(self).__name__])
-        budget = saved.pop("budget", self.recipe.budget)
+        budget = saved.pop("budget")
         for name, value in saved.items():
             setattr(self, name, value)
         self.last_saved = self.read_clock()
@@ -77,7 +77,7 @@ class Schedule(TrainerCallback, ExportableState):
         """Where the finished run of `record` left off."""
         step, best = record["steps"], record["best"]
         scorings = [best if scores["step"] == best["step"] else scores for scores in record["history"]]
-        losses = [{"step": int(at), "loss": loss} for at, loss in record.get("losses", {}).items()]
+        losses = [{"step": int(at), "loss": loss} for at, loss in record["losses"].items()]
         state = TrainerState(
             **dict.fromkeys(("logging_steps", "save_steps", "eval_steps"), NEVER),
             train_batch_size=TrainingArguments.per_device_train_batch_size,  # unused, but Trainer compares it
@@ -90,7 +90,7 @@ class Schedule(TrainerCallback, ExportableState):
         state.stateful_callbacks["TrainerControl"] = TrainerControl().state()
         state.stateful_callbacks[type(self).__name__] = {
             "earlier_seconds": record["minutes"] * 60,
-            "budget": Recipe(**record["recipe"]).budget,
+            "budget": min(record["minutes"] if self.recipe.minutes else step, self.recipe.budget),
             "scored_at": {"step": step, "epoch": record["epochs"], "progress": 1.0},
             "first_step": step,
         }

@@ -8,10 +8,12 @@ from accelerate.data_loader import prepare_data_loader
 from torch.utils.data import DataLoader
 from transformers import DataCollatorForSeq2Seq, Seq2SeqTrainer
 
-from ...hardware import has_native_bf16, keep_few_kernels, keep_freed_memory
+from ...hardware import expect_many_shapes, has_native_bf16
 from ..workers import with_workers
 from .batching import ShareOfBatch, TokenBatchSampler
 from .optimizer import MuonWithAdamW
+
+MPS_CACHE_STEPS = 50  # MPS keeps a graph for each shape of batch, without bound, until its cache is emptied
 
 
 class SaltTrainer(Seq2SeqTrainer):
@@ -27,9 +29,9 @@ class SaltTrainer(Seq2SeqTrainer):
 
     def __init__(self, *args: Any, batch_tokens: int = 3000, muon_learning_rate: float = 0.01, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if self.args.device.type == "cpu":
-            keep_freed_memory()
-            keep_few_kernels()
+        expect_many_shapes(self.args.device)
+        if self.args.device.type == "mps" and self.args.torch_empty_cache_steps is None:
+            self.args.torch_empty_cache_steps = MPS_CACHE_STEPS
         self.batch_tokens = batch_tokens
         self.muon_learning_rate = muon_learning_rate
         self.label_smoother = None  # the model smooths inside its loss, in one pass over the logits

@@ -105,21 +105,17 @@ class Translation(Objective):
         return forward(own | {"masked_text": masked or None})
 
     def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> Scores:
-        """Greedy, and through the pipeline, as `evaluate` does. A base model is scored on the targets that it has."""
+        """Greedy, and through the pipeline, as `evaluate` does."""
         translator = SaltTranslationPipeline(model=model, tokenizer=tokenizer, device=model.device)
-        known = [name.split("-")[1] for name in model.config.directions or []] or tokenizer.languages
-        dev = {direction: pairs for direction, pairs in self.dev.items() if direction.target in known}
-        if not dev:
-            return {"directions": {}}
 
         def translate(requests: Sequence[tuple[str, str]]) -> list[str]:
             results = translator([text for text, _ in requests], tgt_lang=[to for _, to in requests], num_beams=1)
             return [result["translation_text"] for result in results]
 
-        requests = [(source, direction.target) for direction, pairs in dev.items() for source, _ in pairs]
+        requests = [(source, direction.target) for direction, pairs in self.dev.items() for source, _ in pairs]
         with warnings.catch_warnings():  # with no source language, every stale direction into a target is warned of
             warnings.filterwarnings("ignore", "This model was last trained without")
-            scores = score_translations(processes.map(translate, requests), dev)
+            scores = score_translations(processes.map(translate, requests), self.dev)
         return {**scores["mean"], "directions": scores["directions"]}
 
     @staticmethod

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from safetensors.torch import save
 
+from ...data.trained_rows import read_trained
 from ...loading import BUNDLED_MODEL, load_model
 from ..writing.card import inherited_terms
 
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 class Base:
     """
     Attributes:
+        languages: Those that it translates, if it does.
         sizes: The recipe's fields that it settles.
         facts: For the record of the run. A folder goes by its last name, since the record may be published.
     """
@@ -24,7 +26,7 @@ class Base:
     def __init__(self, source: str | Path, model_class: Any) -> None:
         self.model, self.tokenizer = load_model(source, model_class, dtype=torch.float32)
         config, path = self.model.config, Path(source).expanduser()
-        self.translates = "translation" in (config.trained_heads or [])
+        self.languages = self.tokenizer.languages if "translation" in (config.trained_heads or []) else []
         self.sizes = {
             "vocab_size": max(400, config.vocab_size),
             "d_model": config.d_model,
@@ -39,6 +41,7 @@ class Base:
             kind, name = ("folder", path.resolve().name) if path.exists() else ("hub", path.as_posix())
         weights = save({key: weight.data for key, weight in self.model.named_parameters()})
         self.facts = {"kind": kind, "name": name, "weights_hash": hashlib.sha256(weights).hexdigest()}
+        self.trained_sentences = read_trained(path)
         self.terms = inherited_terms(kind, path, config)
 
     def settle_sizes(self, settings: dict[str, Any]) -> dict[str, Any]:

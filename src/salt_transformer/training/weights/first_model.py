@@ -21,6 +21,7 @@ def starting_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) 
 def starting_model(
     objective: Objective, recipe: Recipe, tokenizer: SaltTokenizer, base: Base | None
 ) -> SaltPreTrainedModel:
+    """Its config tells of the base model's training, and not yet of this one."""
     set_seed(recipe.seed)
     if base:
         grow_embedding(base.model, base.tokenizer, tokenizer)
@@ -37,7 +38,6 @@ def starting_model(
             decoder_ffn_dim=recipe.ffn_dim,
             dropout=recipe.dropout,
         )
-    objective.describe(config)
     model = objective.model_class(config)
     if base:
         model.load_state_dict(base.model.state_dict())

@@ -13,11 +13,15 @@ from huggingface_hub.errors import EntryNotFoundError
 from ...data import salt
 from ...data.corpus import Source
 from ...data.languages import without_script
+from ...data.trained_rows import PRIVATE
 from ...model.configuration_salt import SaltConfig
 from ...model.errors import UsageError
+from ...model.tokenization_salt import SaltTokenizer
 from ..objectives.objective import Objective
+from .edits import update_text
 
 CARD = "README.md"
+_AS_WRITTEN = f"{PRIVATE}/card_as_written.md"
 Terms = dict[str, Any]  # "credits", paragraphs of Markdown, and the licence's fields as a card has them
 
 SALT_TERMS: Terms = {"license": salt.LICENSE, "credits": [salt.CREDIT]}
@@ -64,14 +68,39 @@ def _naming_line(model: str) -> str:
     return f"name = {json.dumps(model, ensure_ascii=False)}"
 
 
-def renamed(card: bytes, model: str) -> bytes:
-    """The card, with its example loading `model`."""
-    return _NAMING_LINE.sub(lambda _: _naming_line(model).encode(), card, count=1)
+def _data_id(name: str) -> str:
+    """The Hub refuses a card whose data set has an id that is not like `owner/name`."""
+    return name if re.fullmatch(r"(?:[\w-]+/)?[\w.-]+", name, re.ASCII) else re.sub(r"[^A-Za-z\d._]+", "-", name)
 
 
-def write_card(
-    folder: Path, objective: Objective, record: dict[str, Any], config: SaltConfig, languages: Sequence[str]
-) -> None:
+def for_the_hub(card: bytes, model: str) -> bytes:
+    """The card, with its example loading `model`, and with data ids that the Hub accepts."""
+    card = _NAMING_LINE.sub(lambda _: _naming_line(model).encode(), card, count=1)
+    try:
+        parsed = ModelCard(card.decode("utf-8-sig"))
+    except (ValueError, yaml.YAMLError):  # the Hub will say what is wrong with it
+        return card
+    results = parsed.data.eval_results or []
+    wrong = [result for result in results if _data_id(result.dataset_type) != result.dataset_type]
+    for result in wrong:
+        result.dataset_type = _data_id(result.dataset_type)
+    return parsed.content.encode() if wrong else card
+
+
+def remember_card(folder: Path, objective: Objective, record: dict[str, Any]) -> None:
+    """Before a finished run is extended, note what we wrote in its card, to tell that from its owner's edits."""
+    (folder / PRIVATE).mkdir(exist_ok=True)
+    (folder / _AS_WRITTEN).write_text(_card(folder, objective, record), encoding="utf-8")
+
+
+def write_card(folder: Path, objective: Objective, record: dict[str, Any]) -> None:
+    old = (folder / _AS_WRITTEN).read_text(encoding="utf-8") if (folder / _AS_WRITTEN).is_file() else ""
+    update_text(folder / CARD, old, _card(folder, objective, record))
+    (folder / _AS_WRITTEN).unlink(missing_ok=True)
+
+
+def _card(folder: Path, objective: Objective, record: dict[str, Any]) -> str:
+    config, languages = SaltConfig.from_pretrained(folder), SaltTokenizer.from_pretrained(folder).languages
     init, name, terms = record["init"], folder.resolve().name, record["terms"]
     licence = terms.get("license_name") or terms.get("license")
     metadata = ModelCardData(
@@ -103,16 +132,15 @@ def write_card(
         "The code in this folder is under Apache-2.0.",
         *(["## Credits", *terms["credits"]] if terms["credits"] else []),
     ]
-    (folder / CARD).write_text("\n\n".join(sections) + "\n", encoding="utf-8")
+    return "\n\n".join(sections) + "\n"
 
 
 def _eval_results(record: dict[str, Any], objective: Objective) -> list[EvalResult]:
     task, scores = objective.head, objective.figures(record["best"])
     data = ", ".join(record["sources"])
+    dataset = _data_id(data), f"{data} (a sample of dev)"
     return [
-        EvalResult(
-            task, data, f"{data} (a sample of dev)", metric, round(value, 2), dataset_config=name, dataset_split="dev"
-        )
+        EvalResult(task, *dataset, metric, round(value, 2), dataset_config=name, dataset_split="dev")
         for name, metric, value in scores
     ]
 

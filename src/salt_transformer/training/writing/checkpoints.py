@@ -1,23 +1,45 @@
 """A run's checkpoints. One gets its name only when it is whole and on the disk, so a power cut costs only minutes."""
 
+import json
+import logging
 import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from transformers import TrainerState
 
 from ...model.errors import UsageError
 
+logger = logging.getLogger(__name__)
+
 STATE = "trainer_state.json"
+MODEL_FILES = ("model.safetensors", "config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json")
 
 
 def sync(paths: Iterable[Path]) -> None:
     for path in paths:
         with path.open("r+b") as file:
             os.fsync(file.fileno())
+
+
+def is_whole(checkpoint: Path) -> bool:
+    names = {*MODEL_FILES, STATE}
+    if any(checkpoint.glob("*.pt")):  # one that was made from a finished model has neither
+        names |= {"optimizer.pt", "scheduler.pt"}
+    try:
+        for path in {*(checkpoint / name for name in names), *checkpoint.glob("*.pt")}:
+            if path.suffix == ".json":
+                json.loads(path.read_bytes())
+            else:
+                with ZipFile(path) if path.suffix == ".pt" else safe_open(path, "pt"):
+                    pass  # each checks its index against the file's length
+    except (FileNotFoundError, ValueError, BadZipFile, SafetensorError):
+        return False
+    return True
 
 
 @contextmanager
@@ -59,13 +81,22 @@ class Checkpoints:
         names = (path.name.removeprefix("checkpoint-") for path in self.path.glob("checkpoint-*"))
         return sorted(int(name) for name in names if name.isdigit())
 
-    def last_state(self) -> TrainerState | None:
-        for step in reversed(self.steps()):
-            try:
-                return TrainerState.load_from_json(str(self[step] / STATE))
-            except (FileNotFoundError, ValueError):  # cut short, by a release that wrote in place, or by copying
-                shutil.rmtree(self[step])
-        return None
+    def last_state(self, finished_at: int | None = None) -> TrainerState | None:
+        """Of the latest whole checkpoint. Any that was cut short, as by copying, is removed.
+
+        Args:
+            finished_at: The step whose weights the run's folder holds, if it has finished before.
+        """
+        for step in [step for step in self.steps() if not is_whole(self[step])]:
+            logger.warning("%s is cut short or damaged, so the run does without it.", self[step])
+            shutil.rmtree(self[step])
+        if not (steps := self.steps()):
+            return None
+        state = TrainerState.load_from_json(str(self[steps[-1]] / STATE))
+        if state.best_global_step not in (*steps, finished_at, None):
+            state.best_metric = state.best_global_step = None
+            state.save_to_json(str(self[steps[-1]] / STATE))
+        return state
 
     @contextmanager
     def adding(self, step: int, best: int | None, before_decay: bool = False) -> Iterator[Path]:

@@ -18,12 +18,12 @@ from transformers import TrainerState
 from ... import __version__
 from ...model.errors import UsageError
 from ..recipe import Recipe, validate
-from .checkpoints import STATE, Checkpoints, drafting, sync, writing_to
+from .checkpoints import MODEL_FILES, STATE, Checkpoints, drafting, is_whole, sync, writing_to
+from .edits import update_text
 
 RECORD = "training_run.json"
 _LIBRARIES = ("transformers", "tokenizers", "datasets", "evaluate", "accelerate", "sacrebleu")
 _IDENTITY = {"command": "another command", "corpus_hash": "other data", "init": "another --init"}
-MODEL_FILES = ("model.safetensors", "config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json")
 _LOCK = ".lock"
 _LITTER = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", f"{RECORD}.part"}
 
@@ -77,19 +77,23 @@ class RunFolder:
         versions = {"salt_transformer": __version__, "python": platform.python_version()}
         versions |= {name: version(name) for name in _LIBRARIES} | {"torch": str(torch.__version__)}  # with its build
         fields = recipe.model_dump(exclude_none=True)
+        old, new = (yaml.safe_dump(saved, sort_keys=False) for saved in (self.record.get("recipe", fields), fields))
         try:
             self.path.mkdir(parents=True, exist_ok=True)
             self._update(finished=False, recipe=fields, seed=recipe.seed, **facts, versions=versions)
-            (self.path / "recipe.yaml").write_text(yaml.safe_dump(fields, sort_keys=False), encoding="utf-8")
+            update_text(self.path / "recipe.yaml", old, new)
         except OSError as error:
             raise UsageError(f"Could not write to {self.path}: {error.strerror}. Give another --output.") from error
+
+    def last_state(self) -> TrainerState | None:
+        return self.checkpoints.last_state(self.record.get("best", {}).get("step"))
 
     def reopen(self, state: TrainerState) -> None:
         """Make a checkpoint to go further from: the one from before the decay, or else the model, at `state`."""
         self.checkpoints.remove()
         files = [self.path / name for name in MODEL_FILES]
-        if (kept := self.checkpoints.before_decay / STATE).is_file():
-            files, state = list(kept.parent.iterdir()), TrainerState.load_from_json(str(kept))
+        if is_whole(kept := self.checkpoints.before_decay):
+            files, state = list(kept.iterdir()), TrainerState.load_from_json(str(kept / STATE))
             state.best_metric = state.best_global_step = None  # those weights are gone
         with self.checkpoints.adding(state.global_step, None) as checkpoint:
             for file in files:
@@ -98,12 +102,17 @@ class RunFolder:
 
     @contextmanager
     def replacing_model(self) -> Iterator[Path]:
-        """Gives a folder to write in. Its files move here once all are whole."""
+        """Gives a folder to write in. Its files move here once all are whole.
+
+        An extended run has the same settings as before, so the files that hold those stay, with any edits.
+        """
+        settings = ["generation_config.json", *["config.json"] * bool(self.record.get("best", {}).get("step"))]
         with drafting(self.checkpoints.draft) as draft:
             yield draft
             sync(files := list(draft.iterdir()))
             for file in files:
-                file.replace(self.path / file.name)
+                if file.name not in settings or not (self.path / file.name).exists():
+                    file.replace(self.path / file.name)
 
     def finish(self, **results: Any) -> None:
         with writing_to(self.path):

@@ -6,8 +6,9 @@ from pathlib import Path
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 
 from ...model.errors import UsageError
-from .card import CARD, renamed
-from .folder import MODEL_FILES, RECORD
+from .card import CARD, for_the_hub
+from .checkpoints import MODEL_FILES
+from .folder import RECORD
 from .plot import PLOT
 
 logger = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ def upload(folder: Path, repository: str) -> None:
     try:
         files = [CommitOperationAdd(path.name, path) for path in sorted(folder.iterdir()) if path.name in _FILES]
         if (folder / CARD).is_file():
-            files.append(CommitOperationAdd(CARD, renamed((folder / CARD).read_bytes(), repository)))
+            files.append(CommitOperationAdd(CARD, for_the_hub((folder / CARD).read_bytes(), repository)))
         HfApi().create_commit(repository, files, commit_message="Upload the trained model")
     except Exception as error:
         raise UsageError(

@@ -1,7 +1,6 @@
 """What a run says about itself as it begins and ends."""
 
 import logging
-from statistics import fmean
 from typing import Any
 
 from ...data.checks import suspicions
@@ -41,7 +40,8 @@ def ending(record: dict[str, Any], config: SaltConfig, objective: Objective) -> 
     if config.stale_directions:
         stale, remedy = ", ".join(config.stale_directions), objective.remedy_for_forgetting
         logger.warning("Not retrained, and so perhaps forgotten: %s. To keep them, %s.", stale, remedy)
-    if before := record.get("before"):
-        old, new = (fmean(scores[name]["chrf"] for name in before) for scores in (before, record["best"]["directions"]))
-        if new < old:
-            logger.warning("In %s, the base model scored better (chrF %.1f, now %.1f).", ", ".join(before), old, new)
+    if record["best"]["step"] == 0:
+        logger.warning(
+            "Training only made dev worse, so the folder holds the base model's weights. "
+            "Check the data, add more, or lower the recipe's learning rates."
+        )

@@ -1,5 +1,6 @@
 """What a run leaves in its folder when it ends, well or badly."""
 
+from collections.abc import Callable
 from typing import Any
 
 from transformers import TrainerState
@@ -7,7 +8,7 @@ from transformers import TrainerState
 from ...model.configuration_salt import SaltConfig
 from ...model.tokenization_salt import SaltTokenizer
 from ..loop.schedule import Schedule
-from ..objectives.objective import Objective
+from ..objectives.objective import Objective, Scores
 from . import report
 from .card import write_card
 from .checkpoints import writing_to
@@ -15,41 +16,56 @@ from .folder import RunFolder
 from .plot import plot_run
 
 
-def results_of(state: TrainerState, schedule: Schedule) -> dict[str, Any]:
-    scorings = [{"step": entry["step"], **entry["dev"]} for entry in state.log_history if "dev" in entry]
-    return {
-        "steps": state.global_step,
-        "epochs": state.epoch,
-        "minutes": schedule.seconds() / 60,
-        "stopped_early": schedule.cool_down is not None,
-        "best": next(scores for scores in scorings if scores["step"] == state.best_global_step),
-        "history": [{name: value for name, value in scores.items() if name != "directions"} for scores in scorings],
-        "losses": {str(entry["step"]): round(entry["loss"], 3) for entry in state.log_history if "loss" in entry},
-    }
+class Results:
+    """
+    Args:
+        untouched: Gives the model that was fine-tuned, as it was. It is step 0, and wins if no later step is as good.
+    """
 
+    def __init__(
+        self, folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer, untouched: Callable[[], Any]
+    ) -> None:
+        self.folder, self.objective, self.tokenizer, self.untouched = folder, objective, tokenizer, untouched
 
-def finish(
-    folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer, results: dict[str, Any]
-) -> dict[str, Any]:
-    config = _save_model(folder, objective, tokenizer, results["best"]["step"])
-    with writing_to(folder.path):
-        write_card(folder.path, objective, folder.record | results, config, tokenizer.languages)
-    folder.finish(**results)
-    plot_run(folder.record, objective.metric, folder.path)
-    report.ending(folder.record, config, objective)
-    return folder.record
+    def finish(self, state: TrainerState, schedule: Schedule, machine: dict[str, Any]) -> dict[str, Any]:
+        folder, scorings = self.folder, self._scorings(state)
+        results = machine | {
+            "steps": state.global_step,
+            "epochs": state.epoch,
+            "minutes": schedule.seconds() / 60,
+            "stopped_early": schedule.cool_down is not None,
+            "best": scorings[best := self._best_step(state)],
+            "history": [{name: row[name] for name in row if name != "directions"} for row in scorings.values()],
+            "losses": {str(entry["step"]): round(entry["loss"], 3) for entry in state.log_history if "loss" in entry},
+        }
+        self._save_model(best)
+        with writing_to(folder.path):
+            write_card(folder.path, self.objective, folder.record | results)
+        folder.finish(**results)
+        plot_run(folder.record, self.objective.metric, folder.path)
+        report.ending(folder.record, SaltConfig.from_pretrained(folder.path), self.objective)
+        return folder.record
 
+    def keep_last_good(self) -> str:
+        if (state := self.folder.last_state()) is None:
+            return "No model had been saved yet."
+        self._save_model(step := self._best_step(state))
+        return f"{self.folder.path} holds the last good model, of step {step}."
 
-def keep_last_good(folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer) -> str:
-    if (state := folder.checkpoints.last_state()) is None:
-        return "No model had been saved yet."
-    _save_model(folder, objective, tokenizer, step := state.best_global_step or state.global_step)
-    return f"{folder.path} holds the last good model, of step {step}."
+    def _scorings(self, state: TrainerState) -> dict[int, Scores]:
+        scorings = {entry["step"]: entry["dev"] for entry in state.log_history if "dev" in entry}
+        scorings |= {0: start} if (start := self.folder.record.get("start")) else {}
+        return {step: {"step": step, **scorings[step]} for step in sorted(scorings)}
 
+    def _best_step(self, state: TrainerState) -> int:
+        step = state.global_step if state.best_global_step is None else state.best_global_step
+        scores = {at: row[self.objective.metric] for at, row in self._scorings(state).items()}
+        return 0 if 0 in scores and scores[0] > scores.get(step, -1) else step
 
-def _save_model(folder: RunFolder, objective: Objective, tokenizer: SaltTokenizer, step: int) -> SaltConfig:
-    if folder.checkpoints[step].is_dir():  # else the run was extended, and has not bettered the model that is here
-        with folder.replacing_model() as draft:
-            objective.model_class.from_pretrained(folder.checkpoints[step]).save_pretrained(draft)
-            tokenizer.save_pretrained(draft)
-    return SaltConfig.from_pretrained(folder.path)
+    def _save_model(self, step: int) -> None:
+        checkpoint = self.folder.checkpoints[step]
+        if step == 0 or checkpoint.is_dir():  # else the run was extended, and has not bettered the model that is here
+            model = self.objective.model_class.from_pretrained(checkpoint) if step else self.untouched()
+            with self.folder.replacing_model() as draft:
+                model.save_pretrained(draft)
+                self.tokenizer.save_pretrained(draft)
