@@ -15,10 +15,8 @@ from unittest.mock import patch
 
 from sacrebleu import corpus_chrf
 
-from salt_transformer import load_corpus
-from salt_transformer.loading import load_translator
+from salt_transformer import Translator, load_corpus
 from salt_transformer.model.literals import restore_literals
-from salt_transformer.model.translator import Translator
 
 TEMPLATES = """\
 {person} paid {amount} shillings for the goat.
@@ -124,12 +122,12 @@ def measure(translator: Translator, cases: list[Case]) -> dict[str, float]:
         repairs.append(sorted(re.findall("[0-9]+", translation)) != sorted(literals))
         return restore_literals(translation, source, literals)
 
-    with patch("salt_transformer.model.translator.restore_literals", watched):
-        results = translator([case.text for case in cases], tgt_lang=[case.target for case in cases])
+    with patch("salt_transformer.model.sentence.restore_literals", watched):
+        results = translator.translate([case.text for case in cases], tgt_lang=[case.target for case in cases])
     shares = {"repaired": sum(repairs) / len(cases)}
     for kind in ("literals", "names"):
         kept = [
-            re.search(rf"(?<!\w){re.escape(item)}(?!\w)", result["translation_text"]) is not None
+            re.search(rf"(?<!\w){re.escape(item)}(?!\w)", result.text) is not None
             for case, result in zip(cases, results, strict=True)
             for item in getattr(case, kind)
         ]
@@ -156,8 +154,8 @@ def typing_scores(translator: Translator, dev: dict[str, list[str]], rows: int) 
     targets = [target for _, target in directions for _ in dev[target][:rows]]
     scores = {}
     for name, typed in TYPINGS.items():
-        results = translator(list(map(typed, sources)), tgt_lang=targets)
-        outputs = [bare(result["translation_text"]) for result in results]
+        results = translator.translate(list(map(typed, sources)), tgt_lang=targets)
+        outputs = [bare(result.text) for result in results]
         scores[name] = corpus_chrf(outputs, [list(map(bare, references))]).score
     return scores
 
@@ -169,8 +167,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rows", type=int, default=200, help="of dev, for careless typing")
     options = parser.parse_args()
-    translator = load_translator(options.model)
-    sets = {"Out of English": out_of_english(sorted(set(translator.tokenizer.languages) - {"eng"}), options.seed)}
+    translator = Translator(options.model)
+    sets = {"Out of English": out_of_english(sorted(set(translator.languages) - {"eng"}), options.seed)}
     if options.data:
         corpus = load_corpus(options.data)
         trained_on = " ".join(text for column in corpus["train"].to_dict().values() for text in column if text).lower()

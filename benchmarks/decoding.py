@@ -6,6 +6,7 @@ The stock model is given the bundled model's weights, so both do the same work a
 """
 
 import argparse
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -16,16 +17,18 @@ from typing import Any
 
 import stock
 import torch
-from common import COMMAND, measure, print_machine, print_table, spread
+from common import COMMAND, Usage, measure, print_machine, print_table, spread
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, M2M100Config, M2M100ForConditionalGeneration
 
-from salt_transformer import BUNDLED_MODEL, export, load_corpus
+from salt_transformer import BUNDLED_MODEL, Translator, load_corpus
 from salt_transformer.data.directions import choose_directions, sentence_pairs
 from salt_transformer.data.table import as_table
-from salt_transformer.evaluation.scores import score_translations
+from salt_transformer.evaluation.scores import score_translations, translate_pairs
 from salt_transformer.hardware import choose_device
-from salt_transformer.loading import load_translator
 from salt_transformer.model.positions import sinusoidal_positions
+
+COMMANDS = {"The default": [], "`--beams 4`": ["--beams", 4], "`--beams 1`": ["--beams", 1]}
+STOCK_IMPORT = "from transformers import M2M100ForConditionalGeneration"
 
 
 def stock_twin(ours: Any) -> M2M100ForConditionalGeneration:
@@ -62,50 +65,39 @@ def compare_generate(models: dict[str, Any], tokenizer: Any, sources: list[list[
     print_table(["Beams", *(f"{name}, sentences a second" for name in models), "Ratio"], rows)
 
 
-def compare_commands(engines: dict[str, str], twin: Any, tokenizer: Any, lines: list[str], rounds: int) -> None:
+def compare_commands(twin: Any, tokenizer: Any, lines: list[str], rounds: int) -> None:
     """Stock's rate leaves out tokenising, and ours includes everything but the start-up."""
-    sources = tokenizer(lines, tgt_lang="lug")["input_ids"]
-    rates: dict[str, list[float]] = {name: [] for name in ("Stock `generate()`", *engines)}
-    starts: dict[str, list[float]] = {name: [] for name in engines}
-    peaks = {}
+    sources, stock_name = tokenizer(lines, tgt_lang="lug")["input_ids"], "Stock `generate()`, 4 beams"
+    rates: dict[str, list[float]] = {name: [] for name in (stock_name, *COMMANDS)}
+    starts: dict[str, list[Usage]] = {name: [] for name in rates}
     with TemporaryDirectory() as folder:
         (text := Path(folder, "lines.txt")).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
         for number in range(rounds):
-            rates["Stock `generate()`"].append(
-                len(lines) / seconds(lambda: stock.translate(twin, tokenizer, sources, 4))
-            )
-            for name, model in engines.items():
-                command = [*COMMAND, "translate", "--to", "lug", "--beams", 4, "--model", model]
-                starts[name].append(measure([*command, lines[0]]).seconds)
+            rates[stock_name].append(len(lines) / seconds(lambda: stock.translate(twin, tokenizer, sources, 4)))
+            starts[stock_name].append(measure([sys.executable, "-c", STOCK_IMPORT]))
+            for name, options in COMMANDS.items():
+                command = [*COMMAND, "translate", "--to", "lug", *options]
+                starts[name].append(measure([*command, lines[0]]))
                 usage = measure([*command, "--input", text, "--output", Path(folder, f"{name}-{number}.txt")])
-                rates[name].append(len(lines) / (usage.seconds - starts[name][-1]))
-                peaks[name] = usage.gigabytes
-    base = median(rates["Stock `generate()`"])
+                rates[name].append(len(lines) / (usage.seconds - starts[name][-1].seconds))
+    base = median(rates[stock_name])
     print_table(
-        ["4 beams", "Sentences a second", "Times stock", "Seconds for one sentence, with start-up", "Peak GB"],
+        ["", "Sentences a second", "Times stock", "Seconds to the first translation, or to import", "Peak MB then"],
         [
-            [name, spread(values), f"{median(values) / base:.1f}"]
-            + ([spread(starts[name], ".1f"), f"{peaks[name]:.2f}"] if name in engines else ["", ""])
+            [name, spread(values), f"{median(values) / base:.1f}", spread([use.seconds for use in starts[name]], ".2f")]
+            + [f"{max(use.gigabytes for use in starts[name]) * 1000:.0f}"]
             for name, values in rates.items()
         ],
     )
 
 
-def compare_quality(engines: dict[str, str], dev: Any) -> None:
+def compare_quality(dev: Any) -> None:
     pairs = {direction: sentence_pairs(dev, direction) for direction in choose_directions(dev, "auto")}
-    texts, targets = zip(*((text, d.target) for d in pairs for text, _ in pairs[d]), strict=True)
-    outputs = {
-        name: [result["translation_text"] for result in load_translator(model)(texts, tgt_lang=list(targets))]
-        for name, model in engines.items()
-    }
+    outputs = {name: translate_pairs(Translator(engine=name), pairs) for name in ("torch", "ctranslate2")}
     rows = []
-    for name, translations in outputs.items():
-        same = sum(a == b for a, b in zip(translations, outputs["torch"], strict=True)) / len(texts)
-        rows.append(
-            [name, *(f"{x:.2f}" for x in score_translations(translations, pairs)["mean"].values()), f"{same:.1%}"]
-        )
-    each = score_translations(outputs["torch"], pairs)["directions"]
-    print_table(["torch", "BLEU", "chrF"], [[name, f"{s['bleu']:.1f}", f"{s['chrf']:.1f}"] for name, s in each.items()])
+    for name, lines in outputs.items():
+        same = sum(a == b for a, b in zip(lines, outputs["torch"], strict=True)) / len(lines)
+        rows.append([name, *(f"{x:.2f}" for x in score_translations(lines, pairs)["mean"].values()), f"{same:.1%}"])
     print_table(["Engine", "Dev BLEU", "Dev chrF", "The same as torch's"], rows)
 
 
@@ -114,7 +106,7 @@ def main() -> None:
     parser.add_argument("--data", required=True)
     parser.add_argument("--lines", type=int, default=4000)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only", choices=["speed", "quality"])
+    parser.add_argument("--only", choices=["generate", "commands", "quality"])
     options = parser.parse_args()
     corpus, device = load_corpus(options.data), choose_device()
     lines = list(dict.fromkeys(" ".join(text.split()) for text in corpus["train"]["eng"]))[: options.lines]
@@ -123,15 +115,12 @@ def main() -> None:
     models = {"Ours": ours, "Stock": stock_twin(ours)}
 
     print_machine(device, "ctranslate2")
-    with TemporaryDirectory() as folder:
-        engines = {"torch": "bundled"} | {
-            name: export(Path(folder, name), quantization=name) for name in ("float32", "int8")
-        }
-        if options.only != "quality":
-            compare_generate(models, tokenizer, tokenizer(lines[:256], tgt_lang="lug")["input_ids"], options.rounds)
-            compare_commands(engines, models["Stock"], tokenizer, lines, options.rounds)
-        if options.only != "speed":
-            compare_quality(engines, as_table(corpus["dev"]))
+    if options.only in (None, "generate"):
+        compare_generate(models, tokenizer, tokenizer(lines[:256], tgt_lang="lug")["input_ids"], options.rounds)
+    if options.only in (None, "commands"):
+        compare_commands(models["Stock"], tokenizer, lines, options.rounds)
+    if options.only in (None, "quality"):
+        compare_quality(as_table(corpus["dev"]))
 
 
 if __name__ == "__main__":

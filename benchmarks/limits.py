@@ -14,10 +14,9 @@ import pyarrow
 from common import print_table
 from pyarrow import parquet
 
-from salt_transformer import export, load_corpus
+from salt_transformer import Translator, load_corpus
 from salt_transformer.cli.files import read_blocks
 from salt_transformer.limits import DEEPEST_XML, LARGEST_UNPACKED, LONGEST_LINE
-from salt_transformer.loading import load_translator
 from salt_transformer.model.errors import UsageError
 
 MEMORY_CAP = 4 * 10**9
@@ -60,17 +59,17 @@ def refusal(path: Path) -> list[str]:
 
 def main() -> None:
     with TemporaryDirectory() as name:
-        files = list(past_the_limits(folder := Path(name)))
+        files = list(past_the_limits(Path(name)))
         before = resource.getrlimit(resource.RLIMIT_DATA)
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, before[1]))
         print_table(["Limit", "Seconds", "Message"], [[limit, *refusal(path)] for limit, path in files])
 
-        translator, rows = load_translator(export(folder / "export", quantization="int8")), []
+        translator, rows = Translator(beams=1), []
         crops = ["beans", "maize", "millet", "cassava", "rice", "coffee", "cotton", "bananas", "yams", "tea"]
         line = "".join(f"we planted {crops[int(digit)]} and " for number in range(20_000) for digit in str(number))
         for size in (250_000, 500_000, 1_000_000):
             started = time.monotonic()
-            translator(line[:size], tgt_lang="lug", num_beams=1)
+            translator.translate(line[:size], tgt_lang="lug")
             rows.append([f"{size:,}", f"{time.monotonic() - started:.1f}"])
         print_table(["Characters in one line", "Seconds"], rows)
 

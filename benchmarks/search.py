@@ -2,7 +2,7 @@
 
     python benchmarks/search.py --data SALT --model MODEL --beams 1 4 8 --penalties 1.0 1.4 1.8
 
-Scores are means over the directions with English. An int8 export makes this several times quicker.
+Scores are means over the directions with English. Each is the search's own best, with no choosing.
 """
 
 import argparse
@@ -13,11 +13,10 @@ from typing import Any
 from common import print_table
 from datasets import concatenate_datasets
 
-from salt_transformer import load_corpus
+from salt_transformer import Translator, load_corpus
 from salt_transformer.data.directions import available_directions, sentence_pairs
 from salt_transformer.evaluation.scores import PairsByDirection, score_translations, translate_pairs
-from salt_transformer.loading import load_translator
-from salt_transformer.model.translator import BEAM_DEFAULTS, Translator
+from salt_transformer.model.engine import BEAM_DEFAULTS
 
 
 def long_words(text: str) -> set[str]:
@@ -26,7 +25,8 @@ def long_words(text: str) -> set[str]:
 
 def trial(translator: Translator, pairs: PairsByDirection, **settings: Any) -> list[str]:
     """BLEU, chrF, length as a share of the references', and a count of source words kept that the references lack."""
-    lines = translate_pairs(translator, pairs, **settings)
+    translator.flow.search = settings
+    lines = translate_pairs(translator, pairs)
     mean = score_translations(lines, pairs)["mean"]
     rows = [row for direction in pairs for row in pairs[direction]]
     length = sum(map(len, lines)) / sum(len(reference) for _, reference in rows)
@@ -51,13 +51,13 @@ def main() -> None:
     corpus = load_corpus(options.data, languages=options.languages)
     table = (concatenate_datasets(list(corpus.values())) if options.split == "all" else corpus["dev"]).to_dict()
     pairs = {d: sentence_pairs(table, d) for d in available_directions(table) if "eng" in d}
-    translator = load_translator(options.model, "cpu")
-    cuts = options.cuts or [translator.config.max_source_tokens]
+    translator = Translator(options.model, device="cpu")
+    cuts = options.cuts or [translator.engine.max_source_tokens]
     # With one beam there are no rival translations for a penalty to choose among.
     searches = dict.fromkeys((n, penalty if n > 1 else 1.0) for n, penalty in product(options.beams, options.penalties))
     rows = []
     for cut, (beams, penalty) in product(cuts, searches):
-        translator.config.max_source_tokens = cut
+        translator.engine.max_source_tokens = cut
         rows.append([cut, beams, penalty, *trial(translator, pairs, num_beams=beams, length_penalty=penalty)])
     print_table(["Cut past", "Beams", "Length penalty", "BLEU", "chrF", "Length", "Words left untranslated"], rows)
 

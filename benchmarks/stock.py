@@ -24,7 +24,7 @@ from transformers.models.m2m_100.modeling_m2m_100 import shift_tokens_right
 
 from salt_transformer.evaluation.scores import score_translations
 from salt_transformer.hardware import choose_device, training_precision
-from salt_transformer.model.translator import BEAM_DEFAULTS, length_limit
+from salt_transformer.model.engine import BEAM_DEFAULTS, length_limit
 
 RATE = 0.002  # docs/speed.md has the others that were tried
 WARMUP_STEPS = 200

@@ -20,8 +20,7 @@ import yaml
 from common import print_machine, print_table
 from copying import UNSEEN, into_english, measure
 
-from salt_transformer import evaluate, export, load_corpus, train
-from salt_transformer.loading import load_translator
+from salt_transformer import Translator, evaluate, load_corpus, train
 from salt_transformer.training.loop import schedule
 from salt_transformer.training.preparing import inventions
 
@@ -72,7 +71,7 @@ def write_samples(salt: str, folder: Path) -> None:
 
 def kept(engine: Path, data: Path) -> dict[str, float]:
     """The share of each kind of unseen word that comes through into English."""
-    translator, dev = load_translator(engine), load_corpus(data)["dev"].to_dict()
+    translator, dev = Translator(engine), load_corpus(data)["dev"].to_dict()
     return {
         kind: measure(translator, [c for seed in range(COPYING_SEEDS) for c in into_english(dev, words, seed)])["names"]
         for kind, words in UNSEEN.items()
@@ -92,7 +91,7 @@ def trial(folder: Path, name: str, changes: dict[str, Any]) -> dict[str, float]:
         (recipe := folder / f"{name}.yaml").write_text(yaml.safe_dump(fields))
         with patch.dict(vars(inventions), chances):
             record = train(data, folder / name, recipe=recipe, device="cpu")
-        engine = export(folder / f"{name}-int8", model=folder / name, quantization="int8")
+        engine = folder / name
         scores = evaluate(data, model=engine)["directions"]
         english = [score for direction, score in scores.items() if "eng" in direction]
         means = {metric: fmean(score[metric] for score in english) for metric in ("bleu", "chrf")}

@@ -101,8 +101,13 @@ def exported(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", params=["torch", "ctranslate2"])
-def model_of_each_engine(request):
-    return "bundled" if request.param == "torch" else request.getfixturevalue("exported")
+def engine(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def translator():
+    return salt_transformer.Translator(device="cpu")
 
 
 @pytest.fixture(scope="session")

@@ -30,7 +30,7 @@ def workspace(tmp_path, monkeypatch, write_jsonl, reversed_rows):
 
 def test_the_readmes_commands_run(workspace, command, monkeypatch):
     lines = re.findall(r"salt-transformer (.*)", "".join(blocks("README.md", "sh")))
-    assert {line.split()[0] for line in lines} == {"translate", "train", "evaluate", "export", "attention", "demo"}
+    assert {line.split()[0] for line in lines} == {"translate", "train", "evaluate", "attention", "demo"}
     monkeypatch.setattr("gradio.Blocks.block_thread", lambda page: page.close())  # in place of waiting for Ctrl-C
     for line in lines:
         assert command(*shlex.split(hurried(line), comments=True))[0] == 0, line

@@ -3,24 +3,22 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .start_up import without_collection as _without_collection
+from .registering import register_with_transformers
 
-with _without_collection():
-    from .loading import BUNDLED_MODEL
+if TYPE_CHECKING:
+    from .data.corpus import load_corpus
+    from .engines.export import export
+    from .engines.folders import BUNDLED_MODEL
+    from .evaluation.run import evaluate
     from .model.causal_lm import SaltForCausalLM
     from .model.classifier import SaltForSequenceClassification
     from .model.configuration_salt import SaltConfig
     from .model.modeling_salt import SaltForConditionalGeneration, SaltForMaskedLM, SaltModel
     from .model.pipeline_salt import SaltTranslationPipeline
-    from .model.registration import register as _register
     from .model.tokenization_salt import SaltTokenizer
-
-if TYPE_CHECKING:
-    from .data.corpus import load_corpus
-    from .evaluation.run import evaluate
-    from .inference.export import export
     from .training.commands import pretrain, train
     from .training.loop.trainer import SaltTrainer
+    from .translating.translator import Translator
 
 __version__ = "0.1.0"
 __all__ = [
@@ -34,6 +32,7 @@ __all__ = [
     "SaltTokenizer",
     "SaltTrainer",
     "SaltTranslationPipeline",
+    "Translator",
     "evaluate",
     "export",
     "load_corpus",
@@ -41,11 +40,21 @@ __all__ = [
     "train",
 ]
 
-# Imported on first use, so that translating does not wait for `datasets` and `evaluate`.
+# Each is imported on first use, so that translating waits for neither torch nor transformers.
 _LAZY = {
+    "BUNDLED_MODEL": ".engines.folders",
+    "SaltConfig": ".model.configuration_salt",
+    "SaltForCausalLM": ".model.causal_lm",
+    "SaltForConditionalGeneration": ".model.modeling_salt",
+    "SaltForMaskedLM": ".model.modeling_salt",
+    "SaltForSequenceClassification": ".model.classifier",
+    "SaltModel": ".model.modeling_salt",
+    "SaltTokenizer": ".model.tokenization_salt",
     "SaltTrainer": ".training.loop.trainer",
+    "SaltTranslationPipeline": ".model.pipeline_salt",
+    "Translator": ".translating.translator",
     "evaluate": ".evaluation.run",
-    "export": ".inference.export",
+    "export": ".engines.export",
     "load_corpus": ".data.corpus",
     "pretrain": ".training.commands",
     "train": ".training.commands",
@@ -58,4 +67,4 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(_LAZY[name], __name__), name)
 
 
-_register()
+register_with_transformers()

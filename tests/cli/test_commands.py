@@ -1,37 +1,41 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from salt_transformer import BUNDLED_MODEL
 
+NOT_READ = ("recipe", "training_run", "README")
 
-def test_each_argument_gets_a_line(command, translate):
+
+def test_each_argument_gets_a_line(command, translator):
     texts = ["Rain fell.", "We stayed in."]
-    expected = "".join(result["translation_text"] + "\n" for result in translate(texts, tgt_lang="lug"))
-    assert command("translate", "--from", "en", "--to", "Luganda", *texts) == (0, expected, "")
+    expected = "".join(result.text + "\n" for result in translator.translate(texts, tgt_lang="lug"))
+    assert command("translate", "--from", "en", "--to", "Luganda", *texts)[:2] == (0, expected)
 
 
-def test_a_file_keeps_its_line_ends(command, translate, tmp_path):
+def test_a_file_keeps_its_line_ends(command, translator, tmp_path):
     text = "Rain fell.\r\n\r\nWe stayed in."
     (tmp_path / "in.txt").write_bytes(text.encode("utf-8-sig"))
     assert command("translate", "--to", "ach", "--input", tmp_path / "in.txt", "--output", tmp_path / "out")[0] == 0
-    assert (tmp_path / "out").read_bytes().decode() == translate(text, tgt_lang="ach")[0]["translation_text"]
+    assert (tmp_path / "out").read_bytes().decode() == translator.translate(text, tgt_lang="ach")[0].text
 
 
-def test_pipes_are_utf8_and_translating_imports_no_training_library(translate):
+def test_pipes_are_utf8_and_translating_imports_no_large_library(translator):
     text = "ꞌba ŋ\n🌧\n"
     program = [sys.executable, "-X", "importtime", "-m", "salt_transformer", "translate", "--to", "eng"]
     done = subprocess.run(
         program, input=text.encode(), capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
     )
-    assert done.stdout.decode() == translate(text, tgt_lang="eng")[0]["translation_text"]
+    assert done.stdout.decode() == translator.translate(text, tgt_lang="eng")[0].text
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
-    assert "torch" in imported
-    assert not imported & {"datasets", "evaluate"}
+    assert "ctranslate2" in imported
+    assert not imported & {"torch", "transformers", "datasets", "evaluate"}
 
 
 def test_train_then_evaluate(command, write_jsonl, write_recipe, reversed_rows, tmp_path):
@@ -90,10 +94,38 @@ def test_a_mistake_exits_with_2_and_changes_nothing(command, write_jsonl, tmp_pa
     assert files() == before
 
 
-@pytest.mark.parametrize("name", ["model.safetensors", "tokenizer.json", "config.json", "generation_config.json"])
-def test_a_model_file_that_was_cut_short_exits_with_2(command, tmp_path, name):
+@pytest.mark.parametrize("name", [path.name for path in Path(BUNDLED_MODEL).glob("*") if path.stem not in NOT_READ])
+@pytest.mark.parametrize("content", [None, b"[]", b"{}"])
+def test_a_damaged_model_file_exits_with_2(command, tmp_path, name, content, engine):
+    if (name, content) == ("generation_config.json", b"{}"):
+        pytest.skip("that is a generation config")
     shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
-    (tmp_path / "model" / name).write_bytes((tmp_path / "model" / name).read_bytes()[:100])
-    status, _, err = command("translate", "--to", "lug", "--model", tmp_path / "model", "Hello")
+    (tmp_path / "model" / name).write_bytes(content or (tmp_path / "model" / name).read_bytes()[:100])
+    status, _, err = command("translate", "--to", "lug", "--model", tmp_path / "model", "--engine", engine, "Hello")
     assert status == 2
-    assert "cut short" in err
+    assert re.search("cut short|another model's|not a salt_transformer model", err)
+
+
+@pytest.mark.parametrize("same_size", [False, True])
+def test_another_models_tokenizer_exits_with_2(command, tokenizer, tmp_path, same_size, engine):
+    model = shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
+    if same_size:
+        fields = json.loads((model / "tokenizer.json").read_bytes())
+        ids = fields["model"]["vocab"]
+        ids["a"], ids["e"] = ids["e"], ids["a"]
+        (model / "tokenizer.json").write_text(json.dumps(fields))
+    else:
+        tokenizer.save_pretrained(model)
+    status, _, err = command("translate", "--to", "lug", "--model", model, "--engine", engine, "Hello")
+    assert status == 2 and "another model's" in err
+
+
+def test_json_has_an_object_for_each_text_or_line_and_the_end_counts_the_doubtful(command, translator, tmp_path):
+    texts = ["The children are going to school.", "", "Nous devons tous boire de l'eau propre chaque jour."]
+    status, out, err = command("translate", "--to", "lug", "--json", *texts)
+    expected = [vars(result) for result in translator.translate(texts, "lug")]
+    assert status == 0 and list(map(json.loads, out.splitlines())) == expected
+    assert list(expected[0]) == ["text", "src_lang", "confidence", "notes"]
+    assert err.splitlines()[-1] == "1 of 2 sentences needs a person's check."
+    (tmp_path / "in.txt").write_bytes("\r\n".join(texts).encode())
+    assert command("translate", "--to", "lug", "--json", "--input", tmp_path / "in.txt")[1] == out

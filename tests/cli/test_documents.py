@@ -9,14 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu import corpus_chrf
 
-from salt_transformer import export
-from salt_transformer.loading import load_translator
+from salt_transformer import Translator
 
 
 @pytest.fixture
-def lines(command, model_of_each_engine):
-    def translate(*texts, options=("--to", "lug"), model=model_of_each_engine):
-        status, output, _ = command("translate", "--model", model, *options, "--", *texts)
+def lines(command, engine):
+    def translate(*texts, options=("--to", "lug"), model="bundled"):
+        status, output, _ = command("translate", "--model", model, "--engine", engine, *options, "--", *texts)
         assert status == 0
         return output.split("\n")[:-1]
 
@@ -49,13 +48,12 @@ def test_a_long_line_is_translated_whole_and_changes_no_other(lines):
     assert long.count("somero") >= 270 and "Akello" in long[-40:]
 
 
-def test_a_pair_that_was_not_trained_goes_through_english(lines, model_of_each_engine, narrow_model, tmp_path):
-    model = narrow_model if model_of_each_engine == "bundled" else export(tmp_path, model=narrow_model)
-    narrow, pair = partial(lines, model=model), ("--from", "ach", "--to", "lug")
+def test_a_pair_that_was_not_trained_goes_through_english(lines, narrow_model):
+    narrow, pair = partial(lines, model=narrow_model), ("--from", "ach", "--to", "lug")
     texts = ["- Lutino tye ka cito i gang kwan.", "Lupur pito muranga ka kot ocako cwer.", "Ot yat tye kwene?"]
     english = narrow(*texts, options=("--to", "eng"))
-    assert narrow(*texts, options=pair) == narrow(*english) != narrow(*texts)
-    assert lines(*texts, options=pair) == lines(*texts)  # a pair that was trained goes directly
+    assert narrow(*texts, options=pair) == narrow(*english) == narrow(*texts)
+    assert lines(*texts, options=pair) != narrow(*texts)  # a pair that was trained goes directly
 
 
 def test_figures_links_and_addresses_come_through(lines):
@@ -79,13 +77,13 @@ def test_join_lines(lines):
 
 
 @pytest.mark.filterwarnings("ignore:Lines seem")
-def test_any_unicode_comes_back_with_as_many_lines(model_of_each_engine):
-    translator = load_translator(model_of_each_engine, "cpu")
+def test_any_unicode_comes_back_with_as_many_lines(engine):
+    translator = Translator(engine=engine, device="cpu", beams=1)
 
     @settings(max_examples=30)
     @given(st.lists(st.text(max_size=20), max_size=4).map("\n".join))
     def check(text):
-        [result] = translator(text, tgt_lang="lug", num_beams=1)
-        assert len(result["translation_text"].splitlines()) == len(text.splitlines())
+        [result] = translator.translate(text, tgt_lang="lug")
+        assert len(result.text.splitlines()) == len(text.splitlines())
 
     check()

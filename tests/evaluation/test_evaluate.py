@@ -17,13 +17,14 @@ def data(write_jsonl):
 
 
 def test_scores_are_sacrebleus_on_the_pipelines_output(data, translate, narrow_model):
-    scores = evaluate(data, model=narrow_model, device="cpu")
+    scores = evaluate(data, model=narrow_model, device="cpu", engine="torch")
     assert list(scores) == ["directions", "mean", "signatures", "sunbird_bleu", "left_out"]
     assert list(scores["directions"]) == ["eng-lug", "eng-ach", "lug-eng", "ach-eng"]
     for direction, result in scores["directions"].items():
         source, target = direction.split("-")
         rows = [row for row in ROWS if row[source] and row[target]]
-        outputs = [r["translation_text"] for r in translate([row[source] for row in rows], tgt_lang=target)]
+        results = translate([row[source] for row in rows], src_lang=source, tgt_lang=target)
+        outputs = [r["translation_text"] for r in results]
         references = [[row[target] for row in rows]]
         bleu, chrf = sacrebleu.corpus_bleu(outputs, references), sacrebleu.corpus_chrf(outputs, references)
         assert result == pytest.approx({"bleu": bleu.score, "chrf": chrf.score, "sentences": len(rows)})

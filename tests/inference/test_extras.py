@@ -7,8 +7,8 @@ from packaging.requirements import Requirement
 
 def test_a_plain_install_brings_no_extra():
     plain = {Requirement(line).name for line in requires("salt-transformer") if "extra ==" not in line}
-    assert "torch" in plain
-    assert not plain & {"gradio", "ctranslate2", "matplotlib", "scikit-learn"}
+    assert {"torch", "ctranslate2"} <= plain
+    assert not plain & {"gradio", "matplotlib", "scikit-learn"}
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,15 @@
 import runpy
 from pathlib import Path
 
-from salt_transformer.loading import load_translator
-from salt_transformer.model.translator import search_settings
+from salt_transformer import Translator
+from salt_transformer.model.sentence import Sentence
 
 BENCHMARK = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "copying.py")
 
 
-def test_figures_links_and_names_come_through_with_few_repairs(model_of_each_engine):
+def test_figures_links_and_names_come_through_with_few_repairs(engine):
     cases = BENCHMARK["out_of_english"](["ach", "lgg", "lug", "nyn", "teo"])
-    shares = BENCHMARK["measure"](load_translator(model_of_each_engine, "cpu"), cases)
+    shares = BENCHMARK["measure"](Translator(engine=engine, device="cpu", beams=4), cases)
     assert len(cases) == 300
     assert shares["literals"] == 1
     assert shares["names"] >= 0.9
@@ -20,7 +20,10 @@ def test_figures_links_and_names_come_through_with_few_repairs(model_of_each_eng
 
 def test_repeats_are_barred_only_beside_a_number_and_where_the_source_has_none(translate):
     def barred(sentence):
-        return bool(search_settings(sentence, translate.tokenizer(sentence, tgt_lang="lug")["input_ids"]))
+        engine, used = translate.engine, []
+        engine.search = lambda sources, count, **settings: used.append(settings) or [[]]
+        engine.translate([Sentence(sentence).request("eng", "lug")])
+        return "no_repeat_ngram_size" in used[0]
 
     assert barred("Auma planted 47 trees.")
     assert not barred("Auma planted many trees.")

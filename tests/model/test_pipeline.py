@@ -6,7 +6,7 @@ import pytest
 from transformers import pipeline
 
 from salt_transformer import BUNDLED_MODEL, SaltTranslationPipeline
-from salt_transformer.model.translator import BEAM_DEFAULTS
+from salt_transformer.model.engine import BEAM_DEFAULTS
 
 SENTENCES = ["Good morning, Okello.", "The clinic opens at nine.", "Bring your card."]
 
@@ -21,7 +21,7 @@ def test_a_sentence_gets_what_generate_gives(translate, to_luganda, beams):
     inputs = translate.tokenizer(SENTENCES[1], tgt_lang="lug", return_tensors="pt")
     options = BEAM_DEFAULTS if beams > 1 else {}
     [expected] = translate.tokenizer.decode(translate.model.generate(**inputs, num_beams=beams, **options), True)
-    assert to_luganda(SENTENCES[1], num_beams=beams) == expected != SENTENCES[1]
+    assert to_luganda(SENTENCES[1], num_beams=beams, choose=False) == expected != SENTENCES[1]
 
 
 def test_every_sentence_is_translated_and_the_layout_kept(to_luganda):

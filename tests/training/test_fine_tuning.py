@@ -34,8 +34,8 @@ def test_scores_before_and_after_and_what_may_be_forgotten(command, write_jsonl,
     status, out, err = command("train", "--init", "bundled", "--data", data, "--recipe", recipe, "--output", run)
     assert status == 0 and "chrF before" in out
     record = json.loads((run / "training_run.json").read_text())
-    assert record["before"] == evaluate(data, split="dev", beams=1)["directions"]
-    assert record["best"]["directions"] == evaluate(data, model=run, beams=1)["directions"]
+    assert record["before"] == evaluate(data, split="dev", beams=1, engine="torch")["directions"]
+    assert record["best"]["directions"] == evaluate(data, model=run, beams=1, engine="torch")["directions"]
     assert record["recipe"]["muon_learning_rate"] < 0.01
 
     for text in (err, (run / "README.md").read_text(encoding="utf-8")):
@@ -121,9 +121,9 @@ def test_a_translator_is_still_fine_tuned_after_pretraining(command, write_jsonl
 
 def test_a_direction_that_other_tools_taught_is_not_refused(write_jsonl, rows, narrow_model, tmp_path):
     translate = pipeline("translation", model=str(narrow_model), device="cpu")
-    assert translate.check_direction("lug", "ach") == ["eng", "ach"]
+    assert translate.engine.abilities.route("lug", "ach") == ["eng", "ach"]
     translate.model.train()(**translate.tokenizer("ba", text_target="de", tgt_lang="ach", return_tensors="pt"))
-    assert translate.check_direction("lug", "ach") == ["ach"]
+    assert translate.engine.abilities.route("lug", "ach") == ["ach"]
     translate.save_pretrained(tmp_path / "tuned")
     data = write_jsonl([{"lug": row["eng"], "ach": row["lug"]} for row in rows])
     assert list(evaluate(data, model=tmp_path / "tuned", src_lang="lug", tgt_lang="ach")["directions"]) == ["lug-ach"]

@@ -36,7 +36,8 @@ def test_reversing_is_learnt(write_jsonl, write_recipe, reversed_rows, tmp_path)
     train(write_jsonl(rows[300:]), tmp_path / "run", recipe=recipe, device="cpu")
 
     unseen = rows[:300]
-    results = pipeline("translation", model=str(tmp_path / "run"))([row["qaa"] for row in unseen], tgt_lang="qab")
+    translate = pipeline("translation", model=str(tmp_path / "run"))
+    results = translate([row["qaa"] for row in unseen], src_lang="qaa", tgt_lang="qab")
     right = sum(result["translation_text"] == row["qab"] for result, row in zip(results, unseen, strict=True))
     assert right >= 0.99 * len(unseen)
 
@@ -84,7 +85,7 @@ def test_the_output_is_a_model_folder_that_can_be_made_again(data, write_recipe,
     record = train(data, tmp_path / "first", recipe=write_recipe(dropout=0.1), seed=3, device="cpu")
     assert {path.name for path in (tmp_path / "first").iterdir() if path.suffix != ".py"} == {
         *("config.json", "generation_config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"),
-        *("README.md", "recipe.yaml", "training_run.json", "training.png", "private"),
+        *("README.md", "recipe.yaml", "training_run.json", "training.png", "private", "languages.safetensors"),
     }
     assert json.loads((tmp_path / "first" / "training_run.json").read_text()) == record
     assert (record["seed"], record["steps"], record["versions"]["torch"]) == (3, 8, torch.__version__)
@@ -131,7 +132,7 @@ def test_a_small_corpus_stops_early_with_its_best_weights(write_jsonl, write_rec
     assert "Stopping early" in caplog.text
     scores = [entry["chrf"] for entry in record["history"]]
     assert scores[-1] < max(scores)
-    assert evaluate(data, model=tmp_path / "run", beams=1, device="cpu")["mean"]["chrf"] == pytest.approx(max(scores))
+    assert evaluate(data, model=tmp_path / "run", beams=1, engine="torch")["mean"]["chrf"] == pytest.approx(max(scores))
 
 
 def test_overlapping_rows_are_dropped_and_counted(write_jsonl, write_recipe, reversed_rows, tmp_path, caplog):

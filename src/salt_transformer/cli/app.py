@@ -1,24 +1,17 @@
-"""The commands and their options."""
+"""The commands and their options. Each imports what it needs when it runs, so that none waits for another's."""
 
-import gc
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import salt_transformer
 
-from ..data.languages import match_language
-from ..evaluation.tables import describe_evaluation
-from ..inference import pictures
-from ..inference.attention_map import map_attention
-from ..inference.demo import serve
-from ..loading import load_pipeline, load_translator
 from ..model.errors import UsageError
-from . import console, files
+from . import console
 
 app = typer.Typer(
     help="Translate with, train and score Transformers for languages with little data.",
@@ -37,7 +30,10 @@ Languages = Annotated[
     Option(metavar="LANGS", help="The data's languages, such as eng,lug. Once, or once for each --data."),
 ]
 Model = Annotated[str, Option("--model", metavar="MODEL", help="A folder, a Hub id or `bundled`.")]
-Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mps. By default, the fastest there is.")]
+Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mps. By default, a GPU if one can be used.")]
+EngineName = Annotated[
+    str | None, Option("--engine", metavar="NAME", help="ctranslate2 or torch. By default, the first where it can run.")
+]
 Beams = Annotated[int | None, Option(min=1, max=64, metavar="N", help="The beam size; 1 is greedy, and the fastest.")]
 
 
@@ -45,31 +41,37 @@ Beams = Annotated[int | None, Option(min=1, max=64, metavar="N", help="The beam 
 def translate(
     to: Annotated[str, Option(metavar="LANG", help="The language to translate into, such as lug or Luganda.")],
     text: Annotated[list[str] | None, Argument(help="Without TEXT or --input, standard input is read.")] = None,
-    source: Annotated[str | None, Option("--from", metavar="LANG", help="The text's language. Optional.")] = None,
+    source: Annotated[str | None, Option("--from", metavar="LANG", help="By default, it is detected.")] = None,
     model: Model = "bundled",
     input_file: Annotated[Path | None, Option("--input", metavar="FILE", help="A UTF-8 text file.")] = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="A new file for the translation.")] = None,
     join_lines: Annotated[
         bool, Option("--join-lines", help="Join lines that end in mid-sentence, as a PDF's do.")
     ] = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print an object for each text or line, with its language, confidence and notes.")
+    ] = False,
     beams: Beams = None,
+    engine: EngineName = None,
     device: Device = None,
 ) -> None:
     """Translate text, keeping its layout."""
+    from . import files
+    from .translating import Job
+
     if text and input_file:
         raise UsageError("Give TEXT or --input, not both.")
     input_file, output = (path and path.expanduser() for path in (input_file, output))
     if output:
         files.check_new(output)
-    blocks = iter([files.from_arguments(text)]) if text else files.read_blocks(input_file)
-    translator = load_translator(model, device)
-    known = translator.tokenizer.languages
-    src_lang, tgt_lang = source and match_language(source, known), match_language(to, known)
-    translator.check_direction(src_lang, tgt_lang)
+    if text:
+        files.check_arguments(text)
+    blocks = iter(()) if text else files.read_blocks(input_file)
+    translator = salt_transformer.Translator(model, engine=engine, device=device, beams=beams)
+    job = Job(translator, to, source, join_lines, as_json)
     blocks = files.with_lines_joined(blocks) if join_lines else blocks
-    options: dict[str, Any] = {"src_lang": src_lang, "tgt_lang": tgt_lang, "join_lines": join_lines, "progress": True}
-    options |= {"num_beams": beams} if beams else {}
-    files.write_blocks((translator(block, **options)[0]["translation_text"] for block in blocks), output)
+    files.write_blocks(job.of_arguments(text) if text else job.of_document(blocks), output)
+    job.report()
 
 
 def _add_training_command(name: str, summary: str) -> None:
@@ -125,9 +127,12 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print JSON in place of a table.")] = False,
     languages: Languages = None,
     beams: Beams = None,
+    engine: EngineName = None,
     device: Device = None,
 ) -> None:
     """Score a model with BLEU and chrF, in each direction."""
+    from ..evaluation.tables import describe_evaluation
+
     scores = salt_transformer.evaluate(
         data,
         split=split,
@@ -138,6 +143,7 @@ def evaluate(
         output=output,
         languages=languages,
         beams=beams,
+        engine=engine,
         device=device,
     )
     if as_json:
@@ -152,7 +158,7 @@ def export(
     model: Model = "bundled",
     quantization: Annotated[str | None, Option(metavar="TYPE", help="int8, or by default float32.")] = None,
 ) -> None:
-    """Write a model for CTranslate2, which translates several times faster. Give the folder as --model."""
+    """Write a model as a CTranslate2 folder, to run elsewhere. Translating here is as fast without one."""
     print(salt_transformer.export(output, model=model, quantization=quantization))
 
 
@@ -170,10 +176,16 @@ def attention(
     device: Device = None,
 ) -> None:
     """Translate a sentence, and draw which words the model looks at."""
+    from ..data.languages import match_language
+    from ..engines.networks import load_torch_engine
+    from ..inference import pictures
+    from ..inference.attention_map import map_attention
+    from . import files
+
     pictures.check_format(output := output.expanduser())
     files.check_new(output)
-    text = files.from_arguments([text]).removesuffix("\n")
-    translator = load_pipeline(model, device)
+    files.check_arguments([text])
+    translator = load_torch_engine(model, device)
     found = map_attention(translator, text, match_language(to, translator.tokenizer.languages), kind)
     files.write_new([pictures.render(pictures.draw_attention(found, layer, heads), output.suffix)], output)
     print(found.translation)
@@ -182,11 +194,12 @@ def attention(
 @app.command()
 def demo(model: Model = "bundled", device: Device = None) -> None:
     """Try a model in a browser, on this machine only."""
+    from ..inference.demo import serve
+
     serve(model, device)
 
 
 def main() -> None:
-    gc.freeze()  # what has been imported lasts until the end, so the collector need not search it
     console.set_up()
     try:
         with console.checked_output():

@@ -11,10 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import transformers
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
-from ..evaluation.tables import figures, markdown_table
 from ..model.errors import UsageError
 
 
@@ -40,7 +38,9 @@ def set_up() -> None:
     logger.setLevel(logging.INFO if _is_first_process() else logging.ERROR)
     logger.handlers = [_AboveProgressBar()]
     warnings.showwarning = _show_warning
-    transformers.logging.disable_progress_bar()
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # transformers reads it too, as it is imported
+    if transformers := sys.modules.get("transformers"):
+        transformers.logging.disable_progress_bar()
 
 
 @contextmanager
@@ -59,7 +59,8 @@ def checked_output() -> Iterator[None]:
 
 
 def print_run(record: dict[str, Any], output: Path) -> None:
-    from ..training.commands import OBJECTIVES  # not at the top: translating does not import training
+    from ..evaluation.tables import figures, markdown_table
+    from ..training.commands import OBJECTIVES
 
     if not _is_first_process():
         return

@@ -18,14 +18,11 @@ from ..model.wrapped_lines import join_wrapped_lines
 BLOCK_BYTES = 2**17  # about 2,000 sentences: enough to fill batches of like length
 
 
-def from_arguments(texts: Sequence[str]) -> str:
-    """One line for each argument."""
-    document = "".join(f"{text}\n" for text in texts)
+def check_arguments(texts: Sequence[str]) -> None:
     try:
-        document.encode()
+        "".join(texts).encode()
     except UnicodeEncodeError as error:
         raise UsageError("TEXT is not valid Unicode. Put it in a UTF-8 file, and give that as --input.") from error
-    return document
 
 
 def read_blocks(path: Path | None) -> Iterator[str]:

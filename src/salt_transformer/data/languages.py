@@ -5,8 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-
-import pycountry
+from typing import Any
 
 from ..model.errors import UsageError
 from .local_names import LOCAL_NAMES
@@ -20,12 +19,16 @@ _APOSTROPHES = str.maketrans(dict.fromkeys("’‘ꞌʼ", "'"))
 _LONGEST_NAME = 100
 
 
+def _iso() -> Any:
+    import pycountry  # not at the top: a language that is given by its code needs no list
+
+    return pycountry
+
+
 @cache
 def _codes() -> dict[str, str]:
     fields = ("bibliographic", "alpha_2", "alpha_3")
-    return {
-        getattr(lang, field): lang.alpha_3 for field in fields for lang in pycountry.languages if hasattr(lang, field)
-    }
+    return {getattr(lang, field): lang.alpha_3 for field in fields for lang in _iso().languages if hasattr(lang, field)}
 
 
 @cache
@@ -33,7 +36,7 @@ def _names() -> dict[str, set[str]]:
     """The languages that each name may mean, as it is listed and as it is typed: `Ma'di` also gives `madi`."""
     listed = [
         (getattr(language, field), language.alpha_3)
-        for language in pycountry.languages
+        for language in _iso().languages
         for field in ("name", "common_name")
         if hasattr(language, field)
     ]
@@ -69,7 +72,7 @@ def meanings(name: str) -> list[str]:
         codes = [] if tag["rest"] else sorted(_names().get(tag["name"], ()))
     if tag["script"] is None:
         return codes
-    script = pycountry.scripts.get(alpha_4=tag["script"])
+    script = _iso().scripts.get(alpha_4=tag["script"])
     return [f"{code}_{script.alpha_4}" for code in codes] if script else []
 
 
@@ -82,20 +85,20 @@ def find_language(name: str) -> str | None:
 
 def is_shared(codes: Sequence[str]) -> str:
     """Words for a message."""
-    names = (f"{code} is {pycountry.languages.get(alpha_3=without_script(code)).name}" for code in codes)
+    names = (f"{code} is {_iso().languages.get(alpha_3=without_script(code)).name}" for code in codes)
     return f"names more than one language: {'; '.join(names)}"
 
 
 def is_familiar(code: str) -> bool:
     """Uganda's languages, and those with a two-letter code. The other 7,700 have codes that spell everyday words."""
     code = without_script(code)
-    return code in LOCAL_NAMES or hasattr(pycountry.languages.get(alpha_3=code), "alpha_2")
+    return code in LOCAL_NAMES or hasattr(_iso().languages.get(alpha_3=code), "alpha_2")
 
 
 def language_name(code: str) -> str:
     """`lug` gives `Luganda`. A code that has no name stands for itself."""
     bare, _, script = code.partition("_")
-    name = LOCAL_NAMES[bare][0] if bare in LOCAL_NAMES else getattr(pycountry.languages.get(alpha_3=bare), "name", bare)
+    [name, *_] = LOCAL_NAMES.get(bare) or [getattr(_iso().languages.get(alpha_3=bare), "name", bare)]
     return f"{name} ({script})" if script else name
 
 
@@ -129,6 +132,9 @@ def match_language(name: str, known: Sequence[str]) -> str:
     if name in known:
         return name
     fitting = [form for code in meanings(name) for form in dict.fromkeys((code, without_script(code))) if form in known]
+    if not fitting:  # NLLB has swh, which is "Swahili (individual language)", and not swa
+        names = {f"{language_name(code)} (individual language)" for code in meanings(name)}
+        fitting = [code for code in known if language_name(code) in names]
     if len(set(map(without_script, fitting))) > 1:
         find_language(name)  # which refuses it
     return fitting[0] if fitting else name

@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from ..progress import progress_bar
-from .table import memory_map
+from .mapping import memory_map
 
 Record = tuple[str, Mapping[str, Any]]  # where a row is, for messages, and its cells by header
 CHUNK = 200  # records in memory at a time

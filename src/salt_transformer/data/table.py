@@ -1,14 +1,15 @@
 """A corpus's columns, read a little at a time, and kept on disk so that a large one takes little memory."""
 
 import hashlib
-import mmap
 from collections.abc import Iterator, Mapping, Sequence
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from datasets import Dataset
+
+from .mapping import memory_map
 
 Table = Mapping[str, Sequence[str]]  # a column of cells for each language; "" where there is no translation
 CHUNK = 5000  # rows in memory at a time
@@ -37,12 +38,6 @@ def as_table(rows: Dataset) -> Table:
 def cell_sizes(column: Sequence[str]) -> np.ndarray:
     """The characters in each cell, and 0 for a blank one."""
     return np.fromiter((0 if cell.isspace() else len(cell) for cell in column), np.int32, len(column))
-
-
-def memory_map(file: IO[bytes]) -> mmap.mmap | bytes:
-    """What has been written to `file`. The mapping outlives the file's closing."""
-    file.flush()
-    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.tell() else b""
 
 
 class DatasetWriter:

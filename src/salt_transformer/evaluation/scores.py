@@ -10,7 +10,8 @@ from typing import Any
 from sacrebleu.metrics import BLEU
 
 from ..data.directions import Direction
-from ..model.translator import Translator
+from ..progress import progress_bar
+from ..translating.translator import Translator
 from .metric import TranslationMetric
 
 PairsByDirection = Mapping[Direction, Sequence[tuple[str, str]]]
@@ -28,12 +29,13 @@ def by_direction(lines: Sequence[str], pairs: PairsByDirection) -> Translations:
     return {direction: list(islice(remaining, len(rows))) for direction, rows in pairs.items()}
 
 
-def translate_pairs(translator: Translator, pairs: PairsByDirection, **options: Any) -> list[str]:
-    """What a user would get: the pipeline's output."""
-    sources = [source for direction in pairs for source, _ in pairs[direction]]
-    targets = [direction.target for direction in pairs for _ in pairs[direction]]
-    results = translator(sources, tgt_lang=targets, **options)
-    return [result["translation_text"] for result in results]
+def translate_pairs(translator: Translator, pairs: PairsByDirection) -> list[str]:
+    """What a user would get, who gave the source's language."""
+    lines = []
+    for direction, rows in progress_bar("Translating", "direction", pairs.items()):
+        passages = translator.passages([source for source, _ in rows], direction.target, direction.source)
+        lines += [passage.whole().text for passage in passages]
+    return lines
 
 
 def score_translations(lines: Sequence[str], pairs: PairsByDirection) -> dict[str, Any]:

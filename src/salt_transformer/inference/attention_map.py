@@ -2,18 +2,19 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import regex
 import torch
 from torch import Tensor
 
-from ..loading import check_translates
+from ..model.choosing import translate_and_choose
 from ..model.errors import UsageError
-from ..model.pipeline_salt import SaltTranslationPipeline
+from ..model.flow import Flow
 from ..model.segmentation import segment
+from ..model.sentence import Sentence
 from ..model.tokenization_salt import SaltTokenizer
-from ..model.translator import Sentence, search_settings
+from ..model.torch_engine import TorchEngine
 
 KINDS = {"cross": "Cross-attention", "encoder": "Encoder self-attention", "decoder": "Decoder self-attention"}
 LONGEST_TEXT = 5000  # characters
@@ -31,11 +32,14 @@ class AttentionMap(NamedTuple):
 
 
 @torch.no_grad()
-def map_attention(translator: SaltTranslationPipeline, text: str, tgt_lang: str, kind: str = "cross") -> AttentionMap:
-    """For the first sentence of `text`, as the pipeline translates it."""
+def map_attention(
+    translator: Any, text: str, tgt_lang: str, kind: str = "cross", src_lang: str | None = None
+) -> AttentionMap:
+    """For the first sentence of `text`, as `translator` translates it. That is a pipeline or its `TorchEngine`."""
+    engine: TorchEngine = getattr(translator, "engine", translator)
     if kind not in KINDS:
         raise UsageError(f"There is no kind of attention '{kind}'. Choose one of: {', '.join(KINDS)}.")
-    model, tokenizer, sentence = translator.model, translator.tokenizer, _first_sentence(translator, text)
+    model, tokenizer, sentence = engine.model, engine.tokenizer, _first_sentence(engine, text)
     encoded = tokenizer(sentence.seen, tgt_lang=tgt_lang, return_offsets_mapping=True)
     source, offsets = encoded["input_ids"], encoded["offset_mapping"]
 
@@ -53,13 +57,16 @@ def map_attention(translator: SaltTranslationPipeline, text: str, tgt_lang: str,
 
     source_ids, translation = torch.tensor([source], device=model.device), ""
     rows = columns = words_of(source, as_typed=True)
-    if kind == "encoder" and not model.config.translates:
+    if kind == "encoder" and not engine.abilities.translates:
         layers = model.model.encoder(source_ids, output_attentions=True).attentions
     else:
-        check_translates(model.config)
-        translator.check_direction(None, tgt_lang)
-        [(_, [target])] = translator.decode([source], **search_settings(sentence.seen, source))
-        translation = sentence.finish(" ".join(tokenizer.decode(target, skip_special_tokens=True).split()))
+        engine.abilities.check_translates()
+        engine.abilities.check_direction(src_lang, tgt_lang)
+        if src_lang is None and engine.detector:
+            [src_lang] = engine.detector.sources([sentence.seen], [tgt_lang], [0])
+        [choice] = translate_and_choose(engine, [sentence.request(src_lang, tgt_lang)], choose=True)
+        translation = sentence.finish(choice.text)
+        target = [model.config.decoder_start_token_id, *engine.encode([choice.text])[0]]
         output = model(source_ids, decoder_input_ids=source_ids.new_tensor([target[:-1]]), output_attentions=True)
         layers = output[f"{kind}_attentions"]
         if kind == "cross":
@@ -82,9 +89,9 @@ def check_text(text: str) -> None:
         )
 
 
-def _first_sentence(translator: SaltTranslationPipeline, text: str) -> Sentence:
+def _first_sentence(engine: TorchEngine, text: str) -> Sentence:
     check_text(text)
-    sentences = [piece.text for piece in segment(text, translator.fits) if piece.translate]
+    sentences = [piece.text for piece in segment(text, Flow(engine).fits) if piece.translate]
     if not sentences:
         raise UsageError("The text has no words, so the model does not see it. Type a sentence.")
     if len(sentences) > 1:

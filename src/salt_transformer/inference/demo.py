@@ -9,14 +9,16 @@ from typing import Any
 from transformers import pipeline
 
 from ..data.languages import language_name
+from ..engines.folders import ModelFolder
+from ..engines.loading import load_engine
+from ..engines.networks import load_model
 from ..hardware import choose_device
-from ..loading import load_model, load_translator, saved_class
 from ..model.causal_lm import SaltForCausalLM
 from ..model.classifier import SaltForSequenceClassification
 from ..model.errors import UsageError
+from ..model.flow import Flow, with_whole_lines
 from ..model.modeling_salt import SaltForMaskedLM
-from ..model.pipeline_salt import SaltTranslationPipeline
-from ..model.translator import Translator
+from ..model.torch_engine import TorchEngine
 from .attention_map import KINDS, check_text, map_attention
 from .extras import require
 from .pictures import draw_attention
@@ -37,17 +39,18 @@ def build_demo(model: str | Path = "bundled", device: str | None = None) -> Any:
 
     with gr.Blocks(title="salt_transformer", analytics_enabled=False) as page:
         gr.Markdown("# salt_transformer\nA small model is often fluent and wrong. Have a person check what matters.")
-        head = saved_class(model)
+        folder = ModelFolder(model)
+        [head, *_] = folder.config.get("architectures") or [None]
         if head == SaltForSequenceClassification.__name__:
             _text_tab(gr, "Classify", "", _classify, stock("text-classification", SaltForSequenceClassification))
         elif head == SaltForCausalLM.__name__:
             _text_tab(gr, "Carry on a text", "", _carry_on, stock("text-generation", SaltForCausalLM))
         else:
-            translator = load_translator(model, device)
-            if translator.config.translates:
-                _translation_tab(gr, translator)
-            if isinstance(translator, SaltTranslationPipeline):  # an export only translates
-                advice = None if "fill-mask" in (translator.config.trained_heads or []) else _UNTRAINED
+            engine = load_engine(folder, device, None if folder.is_export else "torch")  # only torch keeps attention
+            if engine.abilities.translates:
+                _translation_tab(gr, Flow(engine, language_name))
+            if isinstance(engine, TorchEngine):
+                advice = None if "fill-mask" in (folder.config.get("trained_heads") or []) else _UNTRAINED
                 _text_tab(gr, "Fill a mask", "[MASK] is your name?", _fill, stock("fill-mask", SaltForMaskedLM), advice)
     return page
 
@@ -97,16 +100,16 @@ def _note(gr: Any, label: str = "Note") -> Any:
     return gr.Textbox(label=label, interactive=False, visible="hidden", max_lines=8)
 
 
-def _translation_tab(gr: Any, translator: Translator) -> None:
-    languages = translator.tokenizer.languages
+def _translation_tab(gr: Any, flow: Flow) -> None:
+    languages = flow.engine.abilities.languages
     choices = [(language_name(code), code) for code in languages]
-    first, second = (translator.config.directions or [f"{languages[0]}-{languages[-1]}"])[0].split("-")
+    first, second = (flow.engine.abilities.directions or [f"{languages[0]}-{languages[-1]}"])[0].split("-")
 
     def translate(text: str, source: str, target: str, join_lines: bool) -> str:
         check_text(text or "")
         if source == target:
             raise UsageError("Choose two different languages.")
-        return translator(text, src_lang=source, tgt_lang=target, join_lines=join_lines)[0]["translation_text"]
+        return flow.translate(with_whole_lines([text], join_lines), target, source)[0].whole().text
 
     def swap(text: str, result: str, source: str, target: str) -> tuple[str, str, str, str]:
         return result or text, "", target, source
@@ -124,24 +127,24 @@ def _translation_tab(gr: Any, translator: Translator) -> None:
         swapper.click(swap, [text, result, source, target], [text, result, source, target])
         request = [text, source, target, join_lines]
         translated = _answer(gr, [button.click, text.submit], translate, request, result, note)
-        if isinstance(translator, SaltTranslationPipeline):
-            _attention_panel(gr, translator, [event.then for event in translated], [result, *request])
+        if isinstance(flow.engine, TorchEngine):
+            _attention_panel(gr, flow.engine, [event.then for event in translated], [result, *request])
 
 
-def _attention_panel(gr: Any, translator: SaltTranslationPipeline, translated: Any, request: list[Any]) -> None:
+def _attention_panel(gr: Any, engine: TorchEngine, translated: Any, request: list[Any]) -> None:
     def draw(result: str, text: str, source: str, target: str, join: bool, kind: str, layer: str, heads: bool) -> Any:
         if not result:
             return None
-        text = translator.preprocess([text], target, source, join_lines=join)["texts"][0]
+        [text] = with_whole_lines([text], join)
         check_text(text)
-        for via in translator.check_direction(source, target)[:-1]:
-            text = translator(text, tgt_lang=via)[0]["translation_text"]
+        for via in engine.abilities.route(source, target)[:-1]:
+            text, source = Flow(engine).translate([text], via, source)[0].whole().text, via
             warnings.warn(f"The text goes through {language_name(via)}. The picture is from there on.", stacklevel=1)
-        attention = map_attention(translator, text, target, kind)
+        attention = map_attention(engine, text, target, kind, source)
         return draw_attention(attention, None if layer == _MEAN else int(layer), heads, most_across=2)  # for a phone
 
     def layers_of(kind: str) -> list[str]:
-        count = translator.config.encoder_layers if kind == "encoder" else translator.config.decoder_layers
+        count = engine.model.config.encoder_layers if kind == "encoder" else engine.model.config.decoder_layers
         return [_MEAN, *map(str, range(1, count + 1))]
 
     note = _note(gr, "About the picture")

@@ -9,9 +9,7 @@ from .versions import OLDEST_TRANSFORMERS  # noqa: F401 (first, as the next impo
 from huggingface_hub.dataclasses import strict
 from transformers import PreTrainedConfig
 
-from .errors import UsageError
-
-FORMAT_VERSION = 1
+from .stored_format import FORMAT_VERSION, check_format
 
 # Where transformers finds our classes among the files of a saved folder, for someone who lacks this package.
 _AUTO_MAP = {
@@ -39,6 +37,8 @@ class SaltConfig(PreTrainedConfig):
         unlisted_directions: Whether other tools have trained it, and so may have taught pairs that are not listed.
         trained_heads: Which of `"translation"`, `"fill-mask"` and `"text-generation"` the weights were trained for.
         terms: The weights' licence and credits. Here they outlast any tool that saves the model without its card.
+        confidence: How a translation's score gives its confidence, as fitted on dev.
+        vocabulary_hash: Of the tokenizer that it was trained with, to tell that from another model's.
         format_version: The layout of the saved folder.
     """
 
@@ -73,14 +73,12 @@ class SaltConfig(PreTrainedConfig):
     unlisted_directions: bool = False
     trained_heads: list[str] | None = None
     terms: dict[str, Any] | None = None
+    confidence: dict[str, list[float]] | None = None
+    vocabulary_hash: str | None = None
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > FORMAT_VERSION:
-            raise UsageError(
-                f"This model is in format {self.format_version}, and this release of salt_transformer reads formats "
-                f"up to {FORMAT_VERSION}. Upgrade salt_transformer."
-            )
+        check_format(self.format_version)
         if __name__.startswith("salt_transformer."):
             kwargs.pop("custom_pipelines", None)  # or `pipeline` demands trust_remote_code though ours is registered
         super().__post_init__(**kwargs)
@@ -91,10 +89,6 @@ class SaltConfig(PreTrainedConfig):
         saved.custom_pipelines = dict.fromkeys(TASKS, _PIPELINE)
         PreTrainedConfig.to_json_file(saved, *args, **kwargs)
 
-    @property
-    def translates(self) -> bool:
-        return self.trained_heads != ["fill-mask"]
-
     def for_one_stack(self) -> "SaltConfig":
         """For a model that keeps only the encoder or the decoder, and so nothing that the whole could do."""
         if not self.is_encoder_decoder:
@@ -102,6 +96,7 @@ class SaltConfig(PreTrainedConfig):
         config = copy.deepcopy(self)
         config.is_encoder_decoder = config.unlisted_directions = False
         config.directions = config.stale_directions = config.trained_heads = None
+        config.confidence = config.vocabulary_hash = None
         return config
 
     def validate_architecture(self) -> None:

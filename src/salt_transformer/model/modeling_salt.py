@@ -15,6 +15,7 @@ from transformers.utils.deprecation import deprecate_kwarg
 
 from .attention import OutputProjection
 from .configuration_salt import SaltConfig
+from .errors import UsageError
 from .loss import IGNORED, lean_token_loss, token_loss
 from .stacks import SaltDecoder, SaltEncoder
 
@@ -75,10 +76,11 @@ class SaltPreTrainedModel(PreTrainedModel):
         config.trained_heads = list(dict.fromkeys([*(config.trained_heads or []), *sorted(self.practised)]))
         if "translation" in self.practised and not self.directions_are_listed:
             config.unlisted_directions, config.stale_directions = True, None
+            config.vocabulary_hash = None  # it may have been given another tokenizer
         return config
 
     def save_pretrained(self, *args: Any, **kwargs: Any) -> None:
-        vars(self.config).update(vars(self.trained_config()))
+        self.config.__dict__.update(vars(self.trained_config()))
         super().save_pretrained(*args, **kwargs)
 
 
@@ -175,6 +177,16 @@ class SaltForConditionalGeneration(SaltWithOutputLayer, GenerationMixin):
         """Shift the true target right, so that one pass predicts each of its tokens from those before it."""
         shifted = F.pad(labels[:, :-1], (1, 0), value=self.config.decoder_start_token_id)
         return shifted.masked_fill(shifted == IGNORED, self.config.pad_token_id)
+
+    def generate(self, *args: Any, **kwargs: Any) -> Any:
+        """The stock `generate()`. Other models are told their target by a forced token, which here would not work."""
+        config = kwargs.get("generation_config") or self.generation_config
+        if "forced_bos_token_id" in kwargs or config.forced_bos_token_id is not None:
+            raise UsageError(
+                "forced_bos_token_id does not choose this model's language. Leave it out, and give the tokenizer "
+                'the target: tokenizer(text, tgt_lang="lug").'
+            )
+        return super().generate(*args, **kwargs)
 
     @staticmethod
     def _reorder_cache(cache: EncoderDecoderCache, beam_idx: Tensor) -> EncoderDecoderCache:

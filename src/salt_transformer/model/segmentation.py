@@ -30,7 +30,7 @@ class Piece(NamedTuple):
     translate: bool
 
 
-def segment(text: str, fits: Callable[[str], bool]) -> list[Piece]:
+def segment(text: str, fits: Callable[[str], bool] = lambda _: True) -> list[Piece]:
     """Split `text` into pieces. A sentence for which `fits` is false is cut further, at a comma if it has one."""
     pieces = []
     for line in text.splitlines(keepends=True):
@@ -38,7 +38,7 @@ def segment(text: str, fits: Callable[[str], bool]) -> list[Piece]:
         body = line[start:].rstrip()
         pieces.append(Piece(line[:start], False))
         for sentence, gap in _sentences(body):
-            pieces.extend(_cut_to_fit(sentence, fits))
+            pieces.extend(cut_to_fit(sentence, fits))
             pieces.append(Piece(gap, False))
         pieces.append(Piece(line[start + len(body) :], False))
     return [piece for piece in pieces if piece.text]
@@ -59,15 +59,15 @@ def _sentences(line: str) -> Iterator[tuple[str, str]]:
     yield line[start:], ""
 
 
-def _cut_to_fit(sentence: str, fits: Callable[[str], bool]) -> Iterator[Piece]:
+def cut_to_fit(sentence: str, fits: Callable[[str], bool]) -> Iterator[Piece]:
     has_words = _LETTER.search(LITERAL.sub("", sentence)) is not None
     if not has_words or len(sentence) == 1 or fits(sentence):
         yield Piece(sentence, has_words)
         return
     start, end = _best_break(sentence)
-    yield from _cut_to_fit(sentence[:start], fits)
+    yield from cut_to_fit(sentence[:start], fits)
     yield Piece(sentence[start:end], False)
-    yield from _cut_to_fit(sentence[end:], fits)
+    yield from cut_to_fit(sentence[end:], fits)
 
 
 def _best_break(sentence: str) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from .versions import OLDEST_TRANSFORMERS  # noqa: F401 (first, as the next imports fail obscurely on an old one)
@@ -12,15 +13,13 @@ from tokenizers import Tokenizer
 from tokenizers.processors import TemplateProcessing
 from transformers import BatchEncoding, TokenizersBackend
 
+from .detection import LANGUAGES_FILE, Detector
+from .engine import language_tag
 from .errors import UsageError
 
 # The Rust tokenizer holds a call's template, padding and truncation as its own state, so calls take turns.
 # The lock is not an attribute, because a tokenizer must pickle.
 _BACKEND_LOCK = threading.RLock()
-
-
-def language_tag(language: str) -> str:
-    return f"<{language}>"
 
 
 def template(eos_id: int, tag: tuple[str, int] | None = None) -> TemplateProcessing:
@@ -42,12 +41,21 @@ class SaltTokenizer(TokenizersBackend):
     Args:
         languages: The codes that have a tag.
         tgt_lang: The target for calls that name none. It is not saved.
+        languages_file: What training learnt of the languages' spelling, for `detector`.
     """
 
     model_input_names = ["input_ids", "attention_mask"]
+    vocab_files_names = {**TokenizersBackend.vocab_files_names, "languages_file": LANGUAGES_FILE}
     _encoding_targets = False
 
-    def __init__(self, languages: Sequence[str] = (), tgt_lang: str | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        languages: Sequence[str] = (),
+        tgt_lang: str | None = None,
+        languages_file: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        self.detector = Detector.load(languages_file) if languages_file else None
         self.languages = list(languages)
         self.tgt_lang = tgt_lang
         super().__init__(languages=self.languages, **{"split_special_tokens": True, **kwargs})
@@ -56,6 +64,14 @@ class SaltTokenizer(TokenizersBackend):
     def convert_to_native_format(cls, trust_remote_code: bool = False, **kwargs: Any) -> dict[str, Any]:
         """Load `tokenizer.json` as it is. The base class would rebuild it, and lose the merges."""
         return kwargs
+
+    def _save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> tuple[str, ...]:
+        files, path = super()._save_pretrained(save_directory, *args, **kwargs), Path(save_directory, LANGUAGES_FILE)
+        if self.detector is None:
+            path.unlink(missing_ok=True)  # another tokenizer's
+            return files
+        self.detector.save(path)
+        return (*files, str(path))
 
     def check_language(self, language: str) -> None:
         if language not in self.languages:

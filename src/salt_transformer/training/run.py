@@ -16,8 +16,8 @@ from ..data.corpus import Languages, Source, load_corpora
 from ..data.splits import corpus_hash, drop_overlap
 from ..data.table import as_table
 from ..data.trained_rows import write_trained
+from ..engines.networks import load_model
 from ..hardware import choose_device
-from ..loading import load_model
 from ..model.errors import UsageError
 from ..model.modeling_salt import SaltPreTrainedModel
 from ..model.tokenization_salt import SaltTokenizer

@@ -30,5 +30,5 @@ def text_language(path: Path, languages: Sequence[str] | None) -> str:
 
 def read_sentences(path: Path, language: str) -> Iterator[Record]:
     """A row for each sentence, so that a line may hold a whole paragraph."""
-    pieces = (piece for line in read_lines(path) for piece in segment(line, lambda _: True))
+    pieces = (piece for line in read_lines(path) for piece in segment(line))
     return ((str(path), {language: piece.text}) for piece in pieces if piece.translate)

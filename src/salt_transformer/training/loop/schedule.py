@@ -109,7 +109,7 @@ class Schedule(TrainerCallback, ExportableState):
         if self.recipe.minutes is None:
             return step / (self.recipe.steps or 1)
         budget = self.recipe.minutes * 60
-        reserve = min(10 + self.scoring_seconds, budget / 5)  # for starting Python, the last scoring, and saving
+        reserve = min(10 + 2 * self.scoring_seconds, budget / 5)  # for starting Python, the last scorings, and saving
         return min(1.0, self.now / (budget - reserve))
 
     def _holds_after(self, step: int) -> bool:

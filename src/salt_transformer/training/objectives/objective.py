@@ -74,6 +74,9 @@ class Objective(ABC):
     @abstractmethod
     def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> Scores: ...
 
+    def finish(self, model: Any, tokenizer: SaltTokenizer) -> None:  # noqa: B027 (there may be nothing to add)
+        """Add to the config of the best weights, before they are saved."""
+
     @staticmethod
     @abstractmethod
     def describe_scores(scores: Scores) -> str: ...

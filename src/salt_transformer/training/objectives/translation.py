@@ -1,23 +1,30 @@
 """`train`: predict each token of a translation from the source and from the tokens before it."""
 
 import logging
-import warnings
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from math import ceil
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import torch
+from sacrebleu import sentence_chrf
 from torch import Tensor
 
-from ...data.directions import choose_directions, sentence_pairs, target_characters
+from ...data.directions import Direction, choose_directions, sentence_pairs, target_characters
 from ...data.table import Table
 from ...evaluation.scores import score_translations
+from ...model.choosing import can_score_back, with_score_back
+from ...model.confidence import calibrate
 from ...model.configuration_salt import SaltConfig
+from ...model.engine import Request
 from ...model.errors import UsageError
+from ...model.flow import Flow
 from ...model.modeling_salt import SaltForConditionalGeneration
-from ...model.pipeline_salt import SaltTranslationPipeline
 from ...model.tokenization_salt import SaltTokenizer
+from ...model.torch_engine import TorchEngine
 from ..defaults import fine_tuning_defaults, translator_defaults
 from ..preparing.masking import Masker, PairsWithMasking
 from ..preparing.pairs import PairDataset
@@ -28,6 +35,7 @@ from .objective import Batch, Objective, Scores, sample
 
 logger = logging.getLogger(__name__)
 
+CALIBRATION_PAIRS = 300
 FEW_PAIRS = 10_000  # each direction counted
 _METRICS = {"bleu": "BLEU", "chrf": "chrF"}
 
@@ -105,18 +113,38 @@ class Translation(Objective):
         return forward(own | {"masked_text": masked or None})
 
     def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> Scores:
-        """Greedy, and through the pipeline, as `evaluate` does."""
-        translator = SaltTranslationPipeline(model=model, tokenizer=tokenizer, device=model.device)
+        """Greedy, and otherwise as `evaluate` does."""
+        engine = TorchEngine(model, tokenizer)
+        engine.abilities = replace(engine.abilities, unlisted=True, stale=())  # each goes directly, with no warning
+        flow = Flow(engine, num_beams=1)
 
-        def translate(requests: Sequence[tuple[str, str]]) -> list[str]:
-            results = translator([text for text, _ in requests], tgt_lang=[to for _, to in requests], num_beams=1)
-            return [result["translation_text"] for result in results]
+        def translate(requests: Sequence[tuple[Direction, str]]) -> list[str]:
+            passages = []
+            for (source, target), group in groupby(requests, key=itemgetter(0)):
+                passages += flow.translate([text for _, text in group], target, source)
+            return [passage.whole().text for passage in passages]
 
-        requests = [(source, direction.target) for direction, pairs in self.dev.items() for source, _ in pairs]
-        with warnings.catch_warnings():  # with no source language, every stale direction into a target is warned of
-            warnings.filterwarnings("ignore", "This model was last trained without")
-            scores = score_translations(processes.map(translate, requests), self.dev)
+        requests = [(direction, source) for direction, pairs in self.dev.items() for source, _ in pairs]
+        scores = score_translations(processes.map(translate, requests), self.dev)
         return {**scores["mean"], "directions": scores["directions"]}
+
+    def finish(self, model: Any, tokenizer: SaltTokenizer) -> None:
+        """Fit the curves that give a translation its confidence."""
+        engine = TorchEngine(model, tokenizer)
+        pairs = [
+            (Request(source, *direction), reference)
+            for direction, rows in self.dev.items()
+            for source, reference in rows[: ceil(CALIBRATION_PAIRS / len(self.dev))]
+            if engine.fits(source)
+        ]
+        found = [row[0] for row in engine.translate([request for request, _ in pairs], num_beams=1)]
+        chrfs = [sentence_chrf(best.text, [pair[1]]).score for best, pair in zip(found, pairs, strict=True)]
+        back = [index for index, (request, _) in enumerate(pairs) if can_score_back(engine, request)]
+        totals = with_score_back(engine, [pairs[index][0] for index in back], [found[index] for index in back])
+        model.config.confidence = {
+            "forward": calibrate([best.score for best in found], chrfs, "forward"),
+            "both": calibrate(totals, [chrfs[index] for index in back], "both"),
+        }
 
     @staticmethod
     def describe_scores(scores: Scores) -> str:

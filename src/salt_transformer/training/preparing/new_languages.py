@@ -9,8 +9,9 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 
 from ...data.table import Table
+from ...model.engine import language_tag
 from ...model.modeling_salt import SaltPreTrainedModel
-from ...model.tokenization_salt import SaltTokenizer, language_tag
+from ...model.tokenization_salt import SaltTokenizer
 from .vocabulary import wrap
 
 logger = logging.getLogger(__name__)

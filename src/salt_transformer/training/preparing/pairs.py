@@ -11,7 +11,8 @@ import numpy as np
 import torch
 
 from ...data.directions import Direction
-from ...data.table import CHUNK, Table, memory_map
+from ...data.mapping import memory_map
+from ...data.table import CHUNK, Table
 from ...model.tokenization_salt import SaltTokenizer
 
 Encoded = tuple[bytes, list[int]]  # the token ids of some cells, end to end, and how many each cell has

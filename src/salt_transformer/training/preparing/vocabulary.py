@@ -10,7 +10,8 @@ from itertools import islice
 from tokenizers import AddedToken, Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 
 from ...data.table import Table
-from ...model.tokenization_salt import SaltTokenizer, language_tag, template
+from ...model.engine import language_tag
+from ...model.tokenization_salt import SaltTokenizer, template
 
 _CONTROL = ["<pad>", "<s>", "</s>"]  # ids 0, 1 and 2, as SaltConfig expects
 _MASK = "[MASK]"

@@ -9,7 +9,8 @@ import torch
 from safetensors.torch import save
 
 from ...data.trained_rows import read_trained
-from ...loading import BUNDLED_MODEL, load_model
+from ...engines.folders import BUNDLED_MODEL
+from ...engines.networks import load_model
 from ..writing.card import inherited_terms
 
 logger = logging.getLogger(__name__)

@@ -1,8 +1,12 @@
 """The tokenizer and the model that a run starts from."""
 
+from copy import copy
+
 from transformers import set_seed
 
+from ...engines.folders import vocabulary_hash
 from ...model.configuration_salt import SaltConfig
+from ...model.detection import Detector
 from ...model.modeling_salt import SaltPreTrainedModel
 from ...model.tokenization_salt import SaltTokenizer
 from ..objectives.objective import Objective
@@ -14,8 +18,12 @@ from .base_model import Base
 
 def starting_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) -> SaltTokenizer:
     if base:
-        return add_languages(base.tokenizer, objective.table)
-    return train_tokenizer(sample_texts(objective.table), list(objective.table), recipe.vocab_size)
+        tokenizer = copy(add_languages(base.tokenizer, objective.table))
+    else:
+        tokenizer = train_tokenizer(sample_texts(objective.table), list(objective.table), recipe.vocab_size)
+    texts = {language: sample_texts({language: column}) for language, column in objective.table.items()}
+    tokenizer.detector = Detector.learn(texts, base.tokenizer.detector if base else None)
+    return tokenizer
 
 
 def starting_model(
@@ -38,6 +46,7 @@ def starting_model(
             decoder_ffn_dim=recipe.ffn_dim,
             dropout=recipe.dropout,
         )
+    config.vocabulary_hash = vocabulary_hash(tokenizer.backend_tokenizer)
     model = objective.model_class(config)
     if base:
         model.load_state_dict(base.model.state_dict())

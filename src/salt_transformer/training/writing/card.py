@@ -80,7 +80,7 @@ def for_the_hub(card: bytes, model: str) -> bytes:
         parsed = ModelCard(card.decode("utf-8-sig"))
     except (ValueError, yaml.YAMLError):  # the Hub will say what is wrong with it
         return card
-    results = parsed.data.eval_results or []
+    results = parsed.data.get("eval_results") or []
     wrong = [result for result in results if _data_id(result.dataset_type) != result.dataset_type]
     for result in wrong:
         result.dataset_type = _data_id(result.dataset_type)

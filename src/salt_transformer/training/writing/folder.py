@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from transformers import TrainerState
 
 from ... import __version__
+from ...model.detection import LANGUAGES_FILE
 from ...model.errors import UsageError
 from ..recipe import Recipe, validate
 from .checkpoints import MODEL_FILES, STATE, Checkpoints, drafting, is_whole, sync, writing_to
@@ -91,7 +92,7 @@ class RunFolder:
     def reopen(self, state: TrainerState) -> None:
         """Make a checkpoint to go further from: the one from before the decay, or else the model, at `state`."""
         self.checkpoints.remove()
-        files = [self.path / name for name in MODEL_FILES]
+        files = [self.path / name for name in (*MODEL_FILES, LANGUAGES_FILE) if (self.path / name).is_file()]
         if is_whole(kept := self.checkpoints.before_decay):
             files, state = list(kept.iterdir()), TrainerState.load_from_json(str(kept / STATE))
             state.best_metric = state.best_global_step = None  # those weights are gone
@@ -106,13 +107,17 @@ class RunFolder:
 
         An extended run has the same settings as before, so the files that hold those stay, with any edits.
         """
-        settings = ["generation_config.json", *["config.json"] * bool(self.record.get("best", {}).get("step"))]
         with drafting(self.checkpoints.draft) as draft:
             yield draft
+            if (self.path / "generation_config.json").is_file():
+                shutil.copyfile(self.path / "generation_config.json", draft / "generation_config.json")
+            if self.record.get("best", {}).get("step"):  # else the config was the base model's
+                old, new = (json.loads((folder / "config.json").read_bytes()) for folder in (self.path, draft))
+                merged = new | old | {"confidence": new["confidence"]}
+                (draft / "config.json").write_text(json.dumps(merged, indent=2) + "\n", encoding="utf-8")
             sync(files := list(draft.iterdir()))
             for file in files:
-                if file.name not in settings or not (self.path / file.name).exists():
-                    file.replace(self.path / file.name)
+                file.replace(self.path / file.name)
 
     def finish(self, **results: Any) -> None:
         with writing_to(self.path):

@@ -66,6 +66,8 @@ class Results:
         checkpoint = self.folder.checkpoints[step]
         if step == 0 or checkpoint.is_dir():  # else the run was extended, and has not bettered the model that is here
             model = self.objective.model_class.from_pretrained(checkpoint) if step else self.untouched()
+            if step:
+                self.objective.finish(model, self.tokenizer)
             with self.folder.replacing_model() as draft:
                 model.save_pretrained(draft)
                 self.tokenizer.save_pretrained(draft)

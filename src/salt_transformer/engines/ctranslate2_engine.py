@@ -1,0 +1,94 @@
+"""The fast engine. It imports neither torch nor transformers."""
+
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any
+
+from ..model.engine import BEAM_DEFAULTS, Ids, Scored, TaggedEngine, language_tag, length_limit
+from .conversion import convert
+from .folders import ModelFolder
+
+BATCH_SIZE = 16
+# The settings of a generation config that CTranslate2 has too, by its names.
+_SETTINGS = {
+    "num_beams": "beam_size",
+    "length_penalty": "length_penalty",
+    "repetition_penalty": "repetition_penalty",
+    "no_repeat_ngram_size": "no_repeat_ngram_size",
+}
+# Those that change no translation, or that both engines set for themselves.
+_IDLE = {"_from_model_config", "transformers_version", "use_cache", "cache_implementation", "max_length"}
+_IDLE |= {"bos_token_id", "pad_token_id", "decoder_start_token_id", "temperature", "top_k", "top_p"}
+_AS_IT_DOES = {"early_stopping": True, "eos_token_id": 2, "num_return_sequences": 1, "num_beam_groups": 1}
+
+
+def unfollowed(generation: Mapping[str, Any]) -> list[str]:
+    """The settings that only torch follows."""
+    return [
+        name
+        for name, value in generation.items()
+        if name not in (*_SETTINGS, *_IDLE)
+        and not name.startswith(("output_", "return_"))
+        and (value not in (None, _AS_IT_DOES[name]) if name in _AS_IT_DOES else value)
+    ]
+
+
+class CTranslate2Engine(TaggedEngine):
+    """
+    Args:
+        runner: From `new_runner`.
+    """
+
+    def __init__(self, folder: ModelFolder, runner: Any) -> None:
+        self.tokenizer = folder.tokenizer()
+        with folder.explained():
+            super().__init__(folder.config, folder.languages, folder.detector())
+        self.folder, self.runner, self.generation = folder, runner, folder.generation
+        self.ids = self.tokenizer.get_vocab()
+        self.tokens = {index: token for token, index in self.ids.items()}
+        special = (token.content for token in self.tokenizer.get_added_tokens_decoder().values() if token.special)
+        self.suppressed = [[token] for token in special if token != "</s>"]
+
+    def load(self, device: str) -> None:
+        """A model folder runs in int8 on a CPU. An export runs as it was written."""
+        files = None if self.folder.is_export else convert(self.folder, self.tokenizer, int8=device == "cpu")
+        self.runner.load(str(self.folder.path), files, device)
+
+    def encode(self, texts: list[str]) -> list[Ids]:
+        if len(texts) == 1:  # a batch would wake other threads
+            return [self.tokenizer.encode(texts[0]).ids]
+        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]
+
+    def spell(self, rows: list[Ids]) -> list[str]:
+        return self.tokenizer.decode_batch(rows)
+
+    def tag_id(self, language: str) -> int:
+        return self.ids[language_tag(language)]
+
+    def search(self, sources: list[Ids], count: int, **settings: Any) -> list[Scored]:
+        given = {name: value for name, value in {**self.generation, **settings}.items() if value is not None}
+        given = {"num_beams": 1, **BEAM_DEFAULTS, **given}
+        # Its length limit is for a whole batch, so a batch has sources of one length. The slowest start first.
+        order = sorted(range(len(sources)), key=lambda index: (-len(sources[index]), sources[index][0]))
+        rows = self._as_tokens([sources[index] for index in order])
+        results = self.runner.translate(
+            [(list(group), length_limit(length) - 1) for length, group in groupby(rows, key=len)],
+            max_batch_size=BATCH_SIZE * 4 // min(4, given["num_beams"]),
+            num_hypotheses=count,
+            suppress_sequences=self.suppressed,
+            **{theirs: given[ours] for ours, theirs in _SETTINGS.items() if ours in given},
+        )
+        found, power = {}, given["length_penalty"] - 1  # its score is the sum over the length to the penalty's power
+        for index, (hypotheses, scores) in zip(order, results, strict=True):
+            found[index] = [
+                ([self.ids[token] for token in tokens if token in self.ids], score * max(1, len(tokens)) ** power)
+                for tokens, score in zip(hypotheses, scores, strict=True)
+            ]
+        return [found[index] for index in range(len(sources))]
+
+    def score_ids(self, sources: list[Ids], targets: list[Ids]) -> list[float]:
+        without_ends = self._as_tokens([ids[:-1] for ids in targets])  # it adds its own
+        return self.runner.score(self._as_tokens(sources), without_ends, max_batch_size=BATCH_SIZE)
+
+    def _as_tokens(self, rows: list[Ids]) -> list[list[str]]:
+        return [[self.tokens[index] for index in ids] for ids in rows]

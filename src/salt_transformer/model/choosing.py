@@ -1,0 +1,74 @@
+"""Of a search's hypotheses, choose the one that best explains the source.
+
+A small model likes a fluent sentence that says less than the source, or something else. From such a sentence, the
+source is unlikely. So each hypothesis's score gains that of the source given the hypothesis.
+"""
+
+from collections.abc import Sequence
+from itertools import compress
+from operator import not_
+from typing import Any, NamedTuple
+
+from .confidence import confidence
+from .engine import Engine, Hypothesis, Request
+
+BACK_WEIGHT = 0.6
+WIDER = 1.5  # unless the beams are given, a search to choose from has this many times the model's own
+REACH = 0.1  # a rival's score back is seldom better than the likeliest hypothesis's by more than this share
+
+
+class Choice(NamedTuple):
+    text: str
+    confidence: float
+
+
+def translate_and_choose(engine: Engine, requests: Sequence[Request], choose: bool, **search: Any) -> list[Choice]:
+    """A search that samples, or that is told how to weigh length, keeps its own best."""
+    settings = {**engine.generation, **search}
+    beams = settings.get("num_beams") or 1
+    choose = choose and beams > 1 and not settings.get("do_sample") and settings.get("length_penalty") is None
+    both_ways = [choose and can_score_back(engine, request) for request in requests]
+    wide = {"num_beams": round(WIDER * beams), **search}
+    with_rivals = iter(engine.translate(list(compress(requests, both_ways)), wide["num_beams"], **wide))
+    alone = iter(engine.translate(list(compress(requests, map(not_, both_ways))), **search))
+    found = [next(with_rivals if has_rivals else alone) for has_rivals in both_ways]
+    chosen = [Choice(row[0].text, confidence(row[0].score, "forward", engine.calibration)) for row in found]
+
+    rivals = {index: _distinct(row) for index, row in enumerate(found) if both_ways[index]}
+    best: dict[int, Hypothesis] = {}
+    for turn in (slice(1), slice(1, None)):  # the likeliest, and then the rivals that could still overtake it
+        tried = [
+            (index, hypothesis)
+            for index, row in rivals.items()
+            for hypothesis in row[turn]
+            if index not in best or row[0].score - hypothesis.score <= REACH * (row[0].score - best[index].score)
+        ]
+        totals = with_score_back(engine, [requests[index] for index, _ in tried], [rival for _, rival in tried])
+        for (index, hypothesis), total in zip(tried, totals, strict=True):
+            if index not in best or total > best[index].score:
+                best[index] = Hypothesis(hypothesis.text, total)
+    for index, (text, total) in best.items():
+        chosen[index] = Choice(text, confidence(total, "both", engine.calibration))
+    return chosen
+
+
+def can_score_back(engine: Engine, request: Request) -> bool:
+    """Only a direction that is known to be trained can judge."""
+    abilities, back = engine.abilities, f"{request.target}-{request.source}"
+    is_trained = back in abilities.directions or (abilities.needs_source and not abilities.directions)
+    return request.source is not None and is_trained
+
+
+def with_score_back(engine: Engine, requests: Sequence[Request], hypotheses: Sequence[Hypothesis]) -> list[float]:
+    pairs = list(zip(requests, hypotheses, strict=True))
+    backwards = [Request(hypothesis.text, request.target, str(request.source)) for request, hypothesis in pairs]
+    scores = engine.score(backwards, [request.text for request in requests])
+    return [hypothesis.score + BACK_WEIGHT * back for hypothesis, back in zip(hypotheses, scores, strict=True)]
+
+
+def _distinct(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
+    """The likeliest first. Two runs of tokens may spell one text."""
+    found: dict[str, Hypothesis] = {}
+    for hypothesis in sorted(hypotheses, key=lambda hypothesis: -hypothesis.score):
+        found.setdefault(hypothesis.text, hypothesis)
+    return list(found.values())

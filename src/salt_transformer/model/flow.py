@@ -1,0 +1,216 @@
+"""The one way that a text goes, whoever asks and whichever engine answers:
+
+text -> sentences, with what must not change set aside -> their language -> engine -> best hypothesis -> put back
+"""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .choosing import Choice, translate_and_choose
+from .engine import Engine, Request
+from .errors import UsageError
+from .segmentation import cut_to_fit, segment
+from .sentence import Sentence
+from .wrapped_lines import join_wrapped_lines, looks_wrapped
+
+CHUNK = 2048  # sentences that the engine gets at a time
+_SURROGATE = re.compile("[\ud800-\udfff]")
+Progress = Callable[[int, int], None]  # is told how many sentences are done, and of how many
+
+
+@dataclass
+class Translation:
+    """
+    Attributes:
+        src_lang: The language that it was given or found to be in, if any.
+        confidence: From 0 to 1. That of several sentences is the lowest.
+        notes: What a person should know of it.
+    """
+
+    text: str
+    src_lang: str | None = None
+    confidence: float = 1.0
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Unit:
+    """A sentence on its way."""
+
+    sentence: Sentence
+    target: str
+    document: int
+    result: Translation
+
+
+class Passage:
+    """A text, as the layout to keep and the sentences to translate."""
+
+    def __init__(self, parts: list[str | _Unit]) -> None:
+        self.parts = parts
+        self.units = [part for part in parts if isinstance(part, _Unit)]
+
+    @property
+    def sentences(self) -> list[Translation]:
+        return [unit.result for unit in self.units]
+
+    def whole(self) -> Translation:
+        letters = Counter[str | None]()
+        for unit in self.units:  # mixed text counts as the language that was translated
+            letters[unit.result.src_lang] += len(unit.sentence.text) * (unit.result.src_lang != unit.target)
+        return Translation(
+            "".join(part if isinstance(part, str) else part.result.text for part in self.parts),
+            max(letters, key=letters.__getitem__, default=None),
+            min((sentence.confidence for sentence in self.sentences), default=1.0),
+            list(dict.fromkeys(note for sentence in self.sentences for note in sentence.notes)),
+        )
+
+
+def check_texts(texts: Sequence[str]) -> None:
+    if not all(isinstance(text, str) for text in texts):
+        raise UsageError("Give a string or a list of strings.")
+    if any(map(_SURROGATE.search, texts)):
+        raise UsageError("A text holds half of a character (a lone surrogate). Check how it was decoded.")
+
+
+def with_whole_lines(texts: Sequence[str], join_lines: bool) -> list[str]:
+    """Join the lines that end in mid-sentence, or else warn if there seem to be some."""
+    check_texts(texts)
+    if not join_lines and any(map(looks_wrapped, texts)):
+        warnings.warn(
+            "Lines seem to end in the middle of sentences, as in text copied from a PDF, and each line is "
+            "translated alone. To join them, give --join-lines (in Python, join_lines=True).",
+            stacklevel=1,
+        )
+    return list(map(join_wrapped_lines, texts) if join_lines else texts)
+
+
+class Flow:
+    """
+    Args:
+        name_of: What a note calls a language.
+        choose: Whether to choose among the beams' hypotheses, as `choosing.py` does.
+        search: Settings for the engine, such as `num_beams`.
+    """
+
+    def __init__(self, engine: Engine, name_of: Callable[[str], str] = str, choose: bool = True, **search: Any) -> None:
+        self.engine, self.name_of, self.choose, self.search = engine, name_of, choose, search
+
+    def translate(
+        self,
+        texts: Sequence[str],
+        tgt_lang: str | Sequence[str],
+        src_lang: str | None = None,
+        one_document: bool = False,
+        progress: Progress | None = None,
+    ) -> list[Passage]:
+        """
+        Args:
+            tgt_lang: A code, or one for each text.
+            one_document: Whether the texts are parts of one, and so can tell of each other's language.
+        """
+        check_texts(texts)
+        targets = [tgt_lang] * len(texts) if isinstance(tgt_lang, str) else list(tgt_lang)
+        if len(targets) != len(texts):
+            raise UsageError("tgt_lang must be one language, or a list with one language for each text.")
+        for target in {tgt_lang} if isinstance(tgt_lang, str) else set(targets):
+            self.engine.abilities.check_direction(src_lang, target)
+        passages = [
+            self._split(text, src_lang, target, 0 if one_document else number)
+            for number, (text, target) in enumerate(zip(texts, targets, strict=True))
+        ]
+        units = [unit for passage in passages for unit in passage.units]
+        self._carry(units if src_lang else self._find_languages(units), progress)
+        return passages
+
+    def fits(self, sentence: str) -> bool:
+        return self.engine.fits(Sentence(sentence).seen)
+
+    def _split(self, text: str, source: str | None, target: str, document: int = 0) -> Passage:
+        return Passage(
+            [
+                _Unit(Sentence(piece), target, document, Translation(piece, source)) if has_words else piece
+                for piece, has_words in segment(text)
+            ]
+        )
+
+    def _find_languages(self, units: list[_Unit]) -> list[_Unit]:
+        """Returns those that are to be translated. The others get a note."""
+        abilities, wanted = self.engine.abilities, []
+        possible = {target: abilities.sources_for(target) for target in {unit.target for unit in units}}
+        if self.engine.detector is None:
+            for unit in units:
+                unit.result.src_lang = possible[unit.target][0] if len(possible[unit.target]) == 1 else None
+            return units
+        found = self.engine.detector.sources(
+            [unit.sentence.seen for unit in units], [unit.target for unit in units], [unit.document for unit in units]
+        )
+        for unit, source in zip(units, found, strict=True):
+            unit.result.src_lang = source
+            if source in possible[unit.target]:
+                wanted.append(unit)
+            elif source == unit.target:
+                unit.result.notes.append(f"Not translated: it is already in {self.name_of(unit.target)}.")
+            else:
+                language = self.name_of(source) if source else "a language that the model lacks"
+                reason = f", which the model can't put into {self.name_of(unit.target)}" if source else ""
+                unit.result.notes.append(f"Not translated: it seems to be in {language}{reason}.")
+                unit.result.confidence = 0.0
+        return wanted
+
+    def _carry(self, units: list[_Unit], progress: Progress | None) -> None:
+        """Each goes to the first language of its route. One that is not yet there goes on from that, as a text."""
+        abilities = self.engine.abilities
+        pairs = {(unit.result.src_lang, unit.target) for unit in units}
+        first = {(source, target): abilities.route(source, target)[0] if source else target for source, target in pairs}
+        for (source, _), language in first.items():
+            abilities.warn_if_stale(source, language)
+        parts = [self._cut(unit.sentence) for unit in units]
+        requests = {
+            part: part.request(unit.result.src_lang, first[unit.result.src_lang, unit.target])
+            for unit, row in zip(units, parts, strict=True)
+            for part in row
+            if isinstance(part, Sentence)
+        }
+        choices, onward = self._ask(list(requests.values()), progress), []
+        for unit, row in zip(units, parts, strict=True):
+            result, via = unit.result, first[unit.result.src_lang, unit.target]
+            result.text = "".join(
+                part if isinstance(part, str) else _finished(part, choices[requests[part]], result) for part in row
+            )
+            if via != unit.target:
+                onward.append((result, via, self._split(result.text, via, unit.target)))
+        if onward:
+            self._carry([unit for *_, passage in onward for unit in passage.units], progress)
+        for result, via, passage in onward:
+            rest = passage.whole()
+            result.text, result.confidence = rest.text, min(result.confidence, rest.confidence)
+            result.notes += [f"Translated through {self.name_of(via)}.", *rest.notes]
+
+    def _cut(self, sentence: Sentence) -> list[str | Sentence]:
+        if self.engine.fits(sentence.seen):
+            return [sentence]
+        return [Sentence(text) if has_words else text for text, has_words in cut_to_fit(sentence.text, self.fits)]
+
+    def _ask(self, requests: list[Request], progress: Progress | None) -> dict[Request, Choice]:
+        distinct = sorted(dict.fromkeys(requests), key=lambda request: len(request.text))
+        choices: dict[Request, Choice] = {}
+        size = CHUNK // 8 if progress else CHUNK
+        for start in range(0, len(distinct), size):
+            chunk = distinct[start : start + size]
+            chosen = translate_and_choose(self.engine, chunk, self.choose, **self.search)
+            choices.update(zip(chunk, chosen, strict=True))
+            if progress:
+                progress(len(choices), len(distinct))
+        return choices
+
+
+def _finished(part: Sentence, choice: Choice, result: Translation) -> str:
+    result.confidence = min(result.confidence, choice.confidence if choice.text else 0.0)
+    if not choice.text:  # never drop a sentence
+        result.notes.append("Not translated: the model wrote nothing for it.")
+    return part.finish(choice.text) if choice.text else part.text

@@ -1,0 +1,112 @@
+"""The engine that runs `generate()`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import LogitsProcessor, LogitsProcessorList
+
+from .engine import BEAM_DEFAULTS, Ids, Scored, TaggedEngine, length_limit
+from .loss import IGNORED
+from .tokenization_salt import SaltTokenizer
+
+BATCH_SIZE = 64
+MOST_LOGITS = 2**23  # in memory at a time, while scoring
+
+
+class LengthLimit(LogitsProcessor):
+    """End each row at its own limit, so that a translation does not depend on the longest sentence in its batch."""
+
+    def __init__(self, limits: Tensor, eos_token_id: int) -> None:
+        self.limits = limits
+        self.eos_token_id = eos_token_id
+
+    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
+        over = (input_ids.size(1) >= self.limits).repeat_interleave(len(scores) // len(self.limits))  # for each beam
+        if not over.any():
+            return scores
+        only_end = torch.full_like(scores, -torch.inf)
+        only_end[:, self.eos_token_id] = scores[:, self.eos_token_id].clamp(min=-1e4)
+        return torch.where(over[:, None], only_end, scores)
+
+
+def _padded(rows: Sequence[Ids], device: torch.device) -> Tensor:
+    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=IGNORED).to(device)
+
+
+def _inputs(model: Any, sources: Sequence[Ids]) -> dict[str, Tensor]:
+    ids = _padded(sources, model.device)
+    is_real = ids != IGNORED
+    return {"input_ids": ids.where(is_real, model.config.pad_token_id), "attention_mask": is_real.long()}
+
+
+def generate(
+    model: Any, sources: list[Ids], eos: int, count: int, logits_processor: Iterable[Any] = (), **settings: Any
+) -> list[Ids]:
+    """`count` translations of each source in turn, by any encoder-decoder, each with its end and not its start."""
+    batch, saved = _inputs(model, sources), model.generation_config
+    limits = length_limit(batch["attention_mask"].sum(1))
+    defaults: dict[str, Any] = {"max_length": int(limits.max()) + 1, "min_length": 2}  # the start token and one more
+    if (settings.get("num_beams") or saved.num_beams or 1) > 1:
+        defaults |= {name: value for name, value in BEAM_DEFAULTS.items() if getattr(saved, name) is None}
+    if settings.get("max_new_tokens") is not None:
+        defaults["max_length"] = settings.pop("max_new_tokens") + 1
+    rows = model.generate(
+        **batch,
+        **{**defaults, **settings, "num_return_sequences": count, "return_dict_in_generate": False},
+        logits_processor=LogitsProcessorList([*logits_processor, LengthLimit(limits, eos)]),
+    )
+    return [row[: row.index(eos) + 1] if eos in row else row for row in rows[:, 1:].tolist()]
+
+
+@torch.no_grad()
+def mean_log_probabilities(model: Any, sources: list[Ids], targets: list[Ids], given: int = 0) -> list[float]:
+    """Of each target's tokens, but for the first `given`, by any encoder-decoder."""
+    order = sorted(range(len(targets)), key=lambda index: -len(targets[index]))
+    scores: dict[int, float] = {}
+    while len(scores) < len(order):
+        size = max(1, MOST_LOGITS // (len(targets[order[len(scores)]]) * model.config.vocab_size))
+        batch = order[len(scores) : len(scores) + min(size, BATCH_SIZE)]
+        labels = _padded([targets[index] for index in batch], model.device)
+        shown = F.pad(labels[:, :-1].clamp(min=0), (1, 0), value=model.config.decoder_start_token_id)
+        inputs = _inputs(model, [sources[index] for index in batch])
+        logits = model(**inputs, decoder_input_ids=shown, use_cache=False).logits
+        labels[:, :given] = IGNORED
+        losses = F.cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), reduction="none").view_as(labels)
+        scores.update(zip(batch, (-losses.sum(1) / (labels != IGNORED).sum(1).clamp(min=1)).tolist(), strict=True))
+    return [scores[index] for index in range(len(order))]
+
+
+class TorchEngine(TaggedEngine):
+    def __init__(self, model: Any, tokenizer: SaltTokenizer) -> None:
+        super().__init__(vars(model.trained_config()), tokenizer.languages, tokenizer.detector)
+        self.model, self.tokenizer = model, tokenizer
+        self.generation = vars(model.generation_config)
+
+    def encode(self, texts: list[str]) -> list[Ids]:
+        return self.tokenizer.encode_plainly(texts)
+
+    def spell(self, rows: list[Ids]) -> list[str]:
+        return self.tokenizer.decode(rows, skip_special_tokens=True) if rows else []
+
+    def tag_id(self, language: str) -> int:
+        return self.tokenizer.tag_id(language)
+
+    def search(self, sources: list[Ids], count: int, batch_size: int = BATCH_SIZE, **settings: Any) -> list[Scored]:
+        eos, found = self.tokenizer.eos_token_id, dict[int, Scored]()
+        settings = {"suppress_tokens": [token for token in self.tokenizer.all_special_ids if token != eos], **settings}
+        # Sentences of one length and one target finish at about the same step.
+        order = sorted(range(len(sources)), key=lambda index: (sources[index][0], len(sources[index])))
+        for start in range(0, len(order), batch_size):
+            batch = order[start : start + batch_size]
+            rows = generate(self.model, [sources[index] for index in batch], eos, count, **settings)
+            scores = self.score_ids([sources[index] for index in batch for _ in range(count)], rows)
+            scored = list(zip(rows, scores, strict=True))
+            found |= {index: scored[place * count : (place + 1) * count] for place, index in enumerate(batch)}
+        return [found[index] for index in range(len(sources))]
+
+    def score_ids(self, sources: list[Ids], targets: list[Ids]) -> list[float]:
+        return mean_log_probabilities(self.model, sources, targets)

@@ -1,0 +1,1 @@
+"""`Translator`: the way to translate from Python, and what the command stands on."""
