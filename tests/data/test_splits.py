@@ -36,7 +36,7 @@ def test_rows_that_overlap_dev_or_test_are_dropped_and_counted(write_jsonl):
     write_jsonl([{"eng": "Rain fell.", "lug": ""}], "dev.jsonl")
     folder = write_jsonl([{"eng": "Sun.", "lug": "lyꞌomusana"}], "test.jsonl").parent
     corpus, dropped = drop_overlap(load_corpus(folder))
-    assert (corpus["train"].to_list(), dropped) == (kept, 2)
+    assert (corpus["train"].to_list(), dropped) == (kept, [0, 1])
 
 
 def test_the_hash_follows_the_text_and_not_the_layout(write_jsonl):
@@ -60,5 +60,5 @@ def test_salts_first_release_overlaps_todays_dev_and_test(salt_folder):
     held_out = {*salt["dev"]["eng"], *salt["test"]["eng"]}
     leaked = [row for row in rows if row["eng"] in held_out]
     corpus, dropped = drop_overlap(DatasetDict({**salt, "train": Dataset.from_list(rows)}))
-    assert dropped == len(rows) - len(corpus["train"]) >= len(leaked) >= 9
+    assert len(dropped) == len(rows) - len(corpus["train"]) >= len(leaked) >= 9
     assert held_out.isdisjoint(corpus["train"]["eng"])

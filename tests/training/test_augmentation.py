@@ -61,7 +61,7 @@ def test_in_english_a_name_takes_no_article(table):
     augmenter = Augmenter(english, [direction])
     sources = " ".join(augmenter.vary(pair, pair, direction, random)[0] for pair in zip(*english.values(), strict=True))
     assert len(re.findall("[A-Z]", sources)) > 300 and len(re.findall(r"the \d", sources)) > 50
-    assert not re.search("the [A-Z]", sources)
+    assert not re.search(r"\bthe [A-Z]", sources)
 
 
 @pytest.mark.parametrize("direction", [Direction("eng", "qab"), Direction("qab", "eng")], ids=str)

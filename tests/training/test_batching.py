@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from salt_transformer.data.directions import Direction
 from salt_transformer.training.loop.batching import TokenBatchSampler
 from salt_transformer.training.preparing.pairs import PairDataset
+from salt_transformer.training.recipe import Recipe
 
 
 @given(st.lists(st.tuples(st.integers(1, 30), st.integers(1, 30)), min_size=1), st.integers(1, 200), st.integers(0, 3))
@@ -45,7 +46,7 @@ def test_thinning_spares_english_and_draws_each_directions_rows_by_the_seed(toke
 
     def rows(seed):
         pairs = PairDataset(table, directions, tokenizer, max_tokens=20)
-        pairs.thin_non_english(0.1, seed)
+        pairs.weigh(Recipe(non_english_share=0.1, seed=seed))
         assert pairs.lengths.tolist() == [list(map(len, pairs[index].values())) for index in range(len(pairs))]
         return [[row for number, row in pairs.pairs.tolist() if number == wanted] for wanted in range(4)]
 

@@ -118,14 +118,17 @@ def _understand(source: Source, languages: Languages | None, need_pairs: bool) -
     return Part(splits, columns, list(named_columns(survey) | columns))
 
 
-def merge(parts: Sequence[Part]) -> DatasetDict:
+def merge(parts: Sequence[Part], origins: list[int] | None = None) -> DatasetDict:
+    """`origins` is given the number of the part that each training row came from."""
     languages = list(dict.fromkeys(language for part in parts for language in part.columns.values()))
     has_test = any("test" in part.splits for part in parts)
     writers = {split: DatasetWriter(languages) for split in SPLITS if has_test or split != "test"}
-    for splits, columns, dev_headers in parts:
+    for origin, (splits, columns, dev_headers) in enumerate(parts):
         for split, rows in splits.items():
             held_out = hold_out_dev(rows, dev_headers) if split == "train" and "dev" not in splits else set()
             for number, record in enumerate(rows):
                 if any(map(str.strip, (row := row_of(record, columns)).values())):
                     writers["dev" if number in held_out else split].add(row)
+                    if origins is not None and split == "train" and number not in held_out:
+                        origins.append(origin)
     return DatasetDict({split: writer.finish() for split, writer in writers.items()})

@@ -35,17 +35,18 @@ def hold_out_dev(rows: Iterable[Record], headers: Sequence[str]) -> set[int]:
     return {number for number, value in enumerate(hashes) if value in chosen}
 
 
-def drop_overlap(corpus: DatasetDict) -> tuple[DatasetDict, int]:
-    """Remove the training rows that share a sentence, in any language, with dev or test. Also returns how many."""
+def drop_overlap(corpus: DatasetDict) -> tuple[DatasetDict, list[int]]:
+    """Remove the training rows that share a sentence, in any language, with dev or test. Also returns which."""
     train, others = as_table(corpus["train"]), [as_table(corpus[split]) for split in corpus if split != "train"]
     held_out = {name: {sentence_key(cell) for table in others for cell in table[name]} - {""} for name in train}
-    kept = DatasetWriter(list(train))
-    for cells in zip(*train.values(), strict=True):
+    kept, dropped = DatasetWriter(list(train)), []
+    for number, cells in enumerate(zip(*train.values(), strict=True)):
         row = dict(zip(train, cells, strict=True))
-        if not any(sentence_key(cell) in held_out[language] for language, cell in row.items()):
+        if any(sentence_key(cell) in held_out[language] for language, cell in row.items()):
+            dropped.append(number)
+        else:
             kept.add(row)
-    rows = kept.finish()
-    return DatasetDict({**corpus, "train": rows}), len(corpus["train"]) - len(rows)
+    return DatasetDict({**corpus, "train": kept.finish()}), dropped
 
 
 def corpus_hash(corpus: DatasetDict) -> str:

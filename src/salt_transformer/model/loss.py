@@ -23,6 +23,11 @@ def lean_token_loss(logits: Tensor, labels: Tensor, count: Tensor | int | None, 
     return total / torch.as_tensor(len(labels) if count is None else count).clamp(min=1)
 
 
+def attention_loss(weights: Tensor, wanted: Tensor, count: Tensor | int) -> Tensor:
+    """Cross-entropy between where the heads look on average and where they should: (batch, [heads,] target, source)."""
+    return -(wanted * (weights.float().mean(1) + 1e-4).log()).sum() / torch.as_tensor(count).clamp(min=1)
+
+
 class _CrossEntropy(torch.autograd.Function):
     """Its gradient is `softmax(logits) - truth`, one pass over the largest tensor of a step. Autograd makes six."""
 

@@ -16,7 +16,7 @@ from transformers.utils.deprecation import deprecate_kwarg
 from .attention import OutputProjection
 from .configuration_salt import SaltConfig
 from .errors import UsageError
-from .loss import IGNORED, lean_token_loss, token_loss
+from .loss import IGNORED, attention_loss, lean_token_loss, token_loss
 from .stacks import SaltDecoder, SaltEncoder
 
 if TYPE_CHECKING:  # saving a model copies the files that this one names
@@ -165,9 +165,16 @@ class SaltWithOutputLayer(SaltPreTrainedModel):
         self.lm_head = nn.Linear(config.d_model, config.vocab_size, bias=False)
         self.post_init()
 
-    def loss_alone(self, x: Tensor, labels: Tensor, count: Tensor | int | None, smoothing: float) -> Tensor:
-        """The output layer is the dearest, so here it runs only where there is a label."""
-        return lean_token_loss(self.lm_head(x[labels != IGNORED]), labels[labels != IGNORED], count, smoothing)
+    def loss_alone(
+        self, x: Tensor, labels: Tensor, count: Tensor | int | None, smoothing: float, shortlist: Tensor | None = None
+    ) -> Tensor:
+        """The output layer is the dearest, so here it runs only where there is a label, and only for the shortlist."""
+        x, labels = x[labels != IGNORED], labels[labels != IGNORED]
+        if shortlist is None:
+            return lean_token_loss(self.lm_head(x), labels, count, smoothing)
+        [tokens] = torch.nonzero(shortlist, as_tuple=True)
+        logits = F.linear(x, self.lm_head.weight.index_select(0, tokens), -shortlist[tokens].log())
+        return lean_token_loss(logits, torch.searchsorted(tokens, labels), count, smoothing)
 
 
 class SaltForConditionalGeneration(SaltWithOutputLayer, GenerationMixin):
@@ -212,6 +219,8 @@ class SaltForConditionalGeneration(SaltWithOutputLayer, GenerationMixin):
         smoothing: float = 0.0,
         loss_only: bool = False,
         masked_text: dict[str, Tensor] | None = None,
+        shortlist: Tensor | None = None,
+        attention_guide: Tensor | None = None,
         **kwargs: Any,
     ) -> Seq2SeqLMOutput:
         """Takes the arguments of `SaltModel.forward`, and:
@@ -223,10 +232,15 @@ class SaltForConditionalGeneration(SaltWithOutputLayer, GenerationMixin):
                 take an argument with "label" in its name for a second set of labels.)
             loss_only: Return nothing but the loss.
             masked_text: With `loss_only`, a batch for `SaltForMaskedLM`. Its hidden tokens weigh as target tokens do.
+            shortlist: With `loss_only`: (vocabulary), the chance with which each token was drawn to be scored, or 0.
+            attention_guide: With `loss_only`: (batch, target, source), where the last layer should look, and how much
+                that weighs in the loss.
         """
         self._note_use("translation", labels)
         if labels is not None and decoder_input_ids is None and decoder_inputs_embeds is None:
             decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
+        if attention_guide is not None:
+            kwargs["output_attentions"] = True
         outputs = self.model(
             input_ids=input_ids,
             attention_mask=attention_mask,
@@ -241,10 +255,13 @@ class SaltForConditionalGeneration(SaltWithOutputLayer, GenerationMixin):
             **kwargs,
         )
         if loss_only and labels is not None:
-            total = self.loss_alone(outputs.last_hidden_state, labels, num_items_in_batch, smoothing)
+            total = self.loss_alone(outputs.last_hidden_state, labels, num_items_in_batch, smoothing, shortlist)
+            if attention_guide is not None:
+                count = (labels != IGNORED).sum() if num_items_in_batch is None else num_items_in_batch
+                total = total + attention_loss(outputs.cross_attentions[-1], attention_guide, count)
             if masked_text:
                 x = self.model.encoder(masked_text["input_ids"], masked_text["attention_mask"]).last_hidden_state
-                total = total + self.loss_alone(x, masked_text["labels"], num_items_in_batch, smoothing)
+                total = total + self.loss_alone(x, masked_text["labels"], num_items_in_batch, smoothing, shortlist)
             return Seq2SeqLMOutput(loss=total)
         logits = self.lm_head(outputs.last_hidden_state)  # (batch, target, vocabulary)
         loss = None if labels is None else token_loss(logits, labels, num_items_in_batch, smoothing)

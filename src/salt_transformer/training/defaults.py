@@ -20,8 +20,14 @@ DEFAULT_MINUTES = 15.0
 STEPS_A_MINUTE, CHARACTERS_A_MINUTE = 150, 800_000
 
 _FIELDS = ("d_model", "ffn_dim", "encoder_layers", "decoder_layers")
-_SIZE_BY_EFFORT = {15: (128, 512, 3, 2), 45: (192, 512, 3, 2), 180: (256, 768, 3, 2), math.inf: (256, 1024, 4, 3)}
-_VOCABULARY_BY_CHARACTERS = {100_000: 1000, 500_000: 2000, math.inf: 4000}
+_SIZE_BY_EFFORT = {
+    8: (128, 512, 2, 1),
+    25: (128, 512, 3, 2),
+    90: (192, 512, 3, 2),
+    240: (256, 768, 3, 2),
+    math.inf: (256, 1024, 4, 3),
+}
+_VOCABULARY_BY_CHARACTERS = {30_000: 1000, 100_000: 2000, 1_000_000: 4000, math.inf: 8000}
 _DROPOUT_BY_EPOCHS = {5: 0.0, 15: 0.1, 40: 0.2, math.inf: 0.3}
 REPEATED_EPOCHS = 3  # from about here on, a model starts to recite its targets
 TOKEN_DROPOUT = 0.2
@@ -31,6 +37,8 @@ CHARACTERS_A_BATCH_TOKEN = 1.5  # of target text. About half of a batch is sourc
 _RATES = ("learning_rate", "muon_learning_rate")
 _RATES_BY_WIDTH = {129: (0.01, 0.02), 193: (0.007, 0.014), math.inf: (0.004, 0.01)}  # for a run of few epochs
 _FINE_TUNING = {"learning_rate": 0.001, "muon_learning_rate": 0.003, "warmup_steps": 20}
+FASTER = {"shortlist": 1000, "balance": 0.7}  # for any translator
+ALIGNED = {"head_start": True, "attention_guide": 1.0}  # for one that has a language to learn
 _NEW_LANGUAGE = {"warmup_steps": 20}  # there is much to learn, so the rates stay at the recipe's defaults
 
 

@@ -22,7 +22,10 @@ Share = Annotated[float, Field(ge=0, lt=1), BeforeValidator(_not_yes_or_no)]
 
 
 class Recipe(BaseModel):
-    """docs/training.md describes each field. `defaults.py` fits some of them to the corpus, device and budget."""
+    """docs/training.md describes each field. `defaults.py` fits some of them to the corpus, device and budget.
+
+    A stored run that lacks a field resumes with its default here, so that of a new field must change nothing.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -31,6 +34,8 @@ class Recipe(BaseModel):
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     directions: Literal["auto", "all"] | Annotated[list[str], Field(min_length=1)] = "auto"
     non_english_share: Annotated[Positive, Field(le=1)] = 1.0
+    balance: Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_yes_or_no)] = 0.0
+    source_weights: list[Annotated[float, Field(ge=0, le=100), BeforeValidator(_not_yes_or_no)]] | None = None
     max_tokens: Annotated[int, Field(gt=1, lt=512)] = 256
 
     vocab_size: Annotated[int, Field(ge=400, le=256_000)] = 4000
@@ -41,9 +46,12 @@ class Recipe(BaseModel):
     ffn_dim: Count = 768
     dropout: Share = 0.0
     token_dropout: Share = 0.0
+    head_start: bool = False
 
     batch_tokens: Count = 3000
     label_smoothing: Share = 0.1
+    shortlist: Annotated[int, Field(ge=0), BeforeValidator(_not_yes_or_no)] = 0
+    attention_guide: Annotated[float, Field(ge=0), BeforeValidator(_not_yes_or_no)] = 0.0
     augment_share: Share = 0.25
     masked_lm_share: Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_yes_or_no)] = 0.0
     mask_rate: Annotated[Share, Field(gt=0)] = 0.15

@@ -8,11 +8,12 @@ from pathlib import Path
 from tempfile import gettempdir
 from typing import Any
 
+import numpy as np
 import torch
 from datasets import DatasetDict
 from transformers import TrainerState
 
-from ..data.corpus import Languages, Source, load_corpora
+from ..data.corpus import Languages, Source, merge, read_sources
 from ..data.splits import corpus_hash, drop_overlap
 from ..data.table import as_table
 from ..data.trained_rows import write_trained
@@ -86,7 +87,10 @@ def _run_locked(
     base = None if options.init is None else Base(options.init, kind.model_class)
     settings = base.settle_sizes(settings) if base else settings
     logger.info("Reading the data.")
-    corpus = load_corpora(options.data, options.languages, kind.need_pairs)
+    if len(weights := settings.get("source_weights", options.data)) != len(options.data):
+        raise UsageError(f"The recipe has {len(weights)} source_weights, and needs one for each --data.")
+    origins: list[int] = []
+    corpus = merge(read_sources(options.data, options.languages, kind.need_pairs), origins)
     identity = {"command": kind.command, "corpus_hash": corpus_hash(corpus), "init": base.facts if base else None}
     if identity != processes.on_main(lambda: identity):
         raise UsageError(f"Process {processes.rank} read other data than the first. Give every machine the same files.")
@@ -101,7 +105,8 @@ def _run_locked(
         logger.info("%s already holds this run, finished.", folder.path)
         repository = processes.on_main(prepare_upload)
     else:
-        objective, counts = _set_up(kind, corpus, saved.directions if saved else settings.get("directions", "auto"))
+        directions = saved.directions if saved else settings.get("directions", "auto")
+        objective, counts = _set_up(kind, corpus, origins, directions)
         base_languages = base.languages if base else []
         recipe = saved or processes.on_main(lambda: choose_recipe(settings, objective, device, base_languages))
         schedule = Schedule(recipe, started, objective.metric, bool(base_languages), processes)
@@ -115,12 +120,12 @@ def _run_locked(
 
 
 def _set_up(
-    kind: type[Objective], corpus: DatasetDict, directions: str | list[str]
+    kind: type[Objective], corpus: DatasetDict, origins: list[int], directions: str | list[str]
 ) -> tuple[Objective, dict[str, int]]:
     with writing_to(Path(gettempdir())):
         corpus, overlapping = drop_overlap(corpus)
-    objective = kind(as_table(corpus["train"]), as_table(corpus["dev"]), directions)
-    return objective, {"rows": len(corpus["train"]), "overlapping_rows": overlapping}
+    objective = kind(as_table(corpus["train"]), as_table(corpus["dev"]), directions, np.delete(origins, overlapping))
+    return objective, {"rows": len(corpus["train"]), "overlapping_rows": len(overlapping)}
 
 
 def _train(

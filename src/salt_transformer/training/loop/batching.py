@@ -8,8 +8,7 @@ import numpy as np
 import torch
 
 from ...model.loss import IGNORED
-
-Row = dict[str, Any]
+from ..preparing.pairs import Row
 
 
 class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
@@ -56,16 +55,22 @@ class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
 
 @dataclass
 class ShareOfBatch:
-    """A collator that keeps one process's rows of a batch. So the batch is global, and all take the same steps."""
+    """A collator that keeps one process's rows of a batch. So the batch is global, and all take the same steps.
+
+    Args:
+        of_whole: Gives further inputs, for which it needs every process's rows.
+    """
 
     collate: Callable[[list[Row]], Any]
     rank: int
     processes: int
+    of_whole: Callable[[list[Row]], Row] | None = None
 
     def __call__(self, rows: list[Row]) -> Any:
         # A process that is left with no row still has to take part in the step. It gets one that adds no loss.
         idle = {name: [IGNORED] * len(value) if name.endswith("labels") else value for name, value in rows[0].items()}
-        return self.collate(rows[self.rank :: self.processes] or [idle])
+        batch = self.collate(rows[self.rank :: self.processes] or [idle])
+        return batch | self.of_whole(rows) if self.of_whole else batch
 
 
 def pad_rows(rows: list[Row]) -> dict[str, torch.Tensor]:

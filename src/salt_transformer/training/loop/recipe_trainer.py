@@ -78,14 +78,16 @@ class RecipeTrainer(SaltTrainer):
         self.remove_callback(PrinterCallback)
         self.schedule = schedule
         self.objective = objective
+        self.of_whole_batch = objective.of_whole_batch
         self.checkpoints = checkpoints
 
     def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         # Dropout then depends on the step alone, so no random state has to be saved for a resumed run to repeat.
         seeds = np.random.SeedSequence([self.args.seed, self.state.global_step, self.args.process_index])
         torch.manual_seed(int(seeds.generate_state(1)[0]))
-        stock_loss = super().compute_loss
-        return self.objective.loss(self.model, inputs, lambda batch: stock_loss(model, batch, *args, **kwargs))
+        step = self.state.global_step
+        inputs = self.objective.inputs(self.model, inputs, step, self.schedule.rate(step))
+        return super().compute_loss(model, inputs, *args, **kwargs)
 
     def _save_rng_state(self, *args: Any) -> None:
         pass

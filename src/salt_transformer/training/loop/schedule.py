@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 NEVER = 10**9  # steps. The schedule, not Trainer's intervals, says when to score, save and stop.
 SCORINGS = 5  # dev is scored after each fifth of the budget,
+SCORING_MINUTES = 5  # if an epoch or this long has passed,
 SCORING_EPOCHS = 2  # and on a small corpus after this many epochs,
 SCORING_STEPS = 100  # but never within this many steps of the last time,
 FINE_TUNING_STEPS = 25  # or this many for a translator, which memorises new pairs much sooner
@@ -109,7 +110,7 @@ class Schedule(TrainerCallback, ExportableState):
         if self.recipe.minutes is None:
             return step / (self.recipe.steps or 1)
         budget = self.recipe.minutes * 60
-        reserve = min(10 + 2 * self.scoring_seconds, budget / 5)  # for starting Python, the last scorings, and saving
+        reserve = min(12 + 1.3 * self.scoring_seconds, budget / 5)  # for Python's start, the last scorings, and saving
         return min(1.0, self.now / (budget - reserve))
 
     def _holds_after(self, step: int) -> bool:
@@ -133,6 +134,8 @@ class Schedule(TrainerCallback, ExportableState):
         if step % 10 ** max(1, len(str(step)) - 2) == 0:  # every 10 steps up to 1,000, then every 100, and so on
             control.should_log = True
         mark_passed = int(self.progress(step) * SCORINGS) > int(last["progress"] * SCORINGS)
+        if self.recipe.minutes and state.epoch - last["epoch"] < 1:  # too soon for it to memorise
+            mark_passed &= (self.progress(step) - last["progress"]) * self.recipe.minutes >= SCORING_MINUTES
         epochs_passed = state.epoch - last["epoch"] >= SCORING_EPOCHS
         if self.ended or (step - last["step"] >= self.scoring_steps and (mark_passed or epochs_passed)):
             control.should_log = control.should_evaluate = control.should_save = True

@@ -31,7 +31,7 @@ class MaskedLM(Objective):
     command, model_class, metric, need_pairs = "pretrain", SaltForMaskedLM, "accuracy", False
     head, product, remedy_for_forgetting = "fill-mask", "masked language model", "run `train --init` next"
 
-    def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str]) -> None:
+    def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str], origins: Any = None) -> None:
         self.table = {language: column for language, column in train.items() if any(map(str.strip, column))}
         if not self.table:
             raise UsageError("Once dev and test are set aside, no text is left to train on. Add more.")

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from torch import Tensor
 
 from ...data.directions import Direction
 from ...data.table import Table
@@ -23,6 +22,7 @@ class Objective(ABC):
 
     Args:
         wanted: The recipe's `directions`.
+        origins: For each row of `train`, the number of the source that it came from.
 
     Attributes:
         head: What it teaches, as the config's `trained_heads` and the Hub's tasks name it.
@@ -30,6 +30,7 @@ class Objective(ABC):
         metric: The dev score that chooses the best weights.
         remedy_for_forgetting: What keeps the directions that the run leaves out.
         examples: The training set, once `prepare` has run.
+        of_whole_batch: See `ShareOfBatch`.
         counts: Of the data, for the record of the run.
     """
 
@@ -44,9 +45,10 @@ class Objective(ABC):
     directions: list[Direction]
     examples: Any
     counts: dict[str, int]
+    of_whole_batch: Callable[[list[Batch]], Batch] | None = None
 
     @abstractmethod
-    def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str]) -> None: ...
+    def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str], origins: Any = None) -> None: ...
 
     @abstractmethod
     def epoch_characters(self, non_english_share: float) -> int:
@@ -67,9 +69,12 @@ class Objective(ABC):
     def report(self, from_scratch: bool) -> None:
         """Tell the user what will be trained on."""
 
-    def loss(self, model: Any, batch: Batch, forward: Callable[[Batch], Tensor]) -> Tensor:
-        """`forward` runs the model as the trainer does, and gives its loss."""
-        return forward(batch)
+    def start(self, model: Any, tokenizer: SaltTokenizer, first_new: int) -> None:  # noqa: B027 (it may leave them)
+        """Improve on the first weights. The tokens from `first_new` on are new, and if that is 0, the model is."""
+
+    def inputs(self, model: Any, batch: Batch, step: int, rate: float) -> Batch:
+        """The arguments of the model's `forward`. `rate` is the share of the full learning rate that this step has."""
+        return batch
 
     @abstractmethod
     def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> Scores: ...

@@ -1,7 +1,7 @@
 """`train`: predict each token of a translation from the source and from the tokens before it."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from math import ceil
@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 import torch
 from sacrebleu import sentence_chrf
-from torch import Tensor
 
 from ...data.directions import Direction, choose_directions, sentence_pairs, target_characters
 from ...data.table import Table
@@ -25,17 +24,21 @@ from ...model.flow import Flow
 from ...model.modeling_salt import SaltForConditionalGeneration
 from ...model.tokenization_salt import SaltTokenizer
 from ...model.torch_engine import TorchEngine
-from ..defaults import fine_tuning_defaults, translator_defaults
+from ..defaults import ALIGNED, FASTER, fine_tuning_defaults, translator_defaults
 from ..preparing.masking import Masker, PairsWithMasking
+from ..preparing.meanings import Meanings
 from ..preparing.pairs import PairDataset
+from ..preparing.shortlist import Shortlist
 from ..preparing.varied_pairs import VariedPairs
 from ..processes import Processes
 from ..recipe import Recipe
+from ..weights.head_start import give_head_start, start_new_tokens
 from .objective import Batch, Objective, Scores, sample
 
 logger = logging.getLogger(__name__)
 
 CALIBRATION_PAIRS = 300
+GUIDED_STEPS = 1000  # after these, the guide fades: the model soon aligns better than it does
 FEW_PAIRS = 10_000  # each direction counted
 _METRICS = {"bleu": "BLEU", "chrf": "chrF"}
 
@@ -45,7 +48,8 @@ class Translation(Objective):
     head, product = "translation", "translator"
     remedy_for_forgetting = "add their data with another --data (and, for those without English, `directions: all`)"
 
-    def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str]) -> None:
+    def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str], origins: Any = None) -> None:
+        self.origins = origins
         self.directions = choose_directions(train, wanted)
         self.table = {name: column for name, column in train.items() if any(name in d for d in self.directions)}
         self.dev = {direction: pairs for direction in self.directions if (pairs := sentence_pairs(dev, direction))}
@@ -59,14 +63,23 @@ class Translation(Objective):
         return english + ceil(non_english_share * others)
 
     def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
-        return fine_tuning_defaults(list(self.table), base_languages) or translator_defaults(so_far, epochs)
+        chosen = fine_tuning_defaults(list(self.table), base_languages) or translator_defaults(so_far, epochs)
+        has_more_to_learn = not set(self.table) <= set(base_languages)
+        return chosen | FASTER | (ALIGNED if has_more_to_learn else {})
 
     def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None:
         self.recipe, self.mask_id = recipe, tokenizer.mask_token_id
-        self.examples = self.pairs = pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens)
+        pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens, self.origins)
+        self.examples = self.pairs = pairs
         if not len(pairs):
             raise UsageError(f"Every pair is longer than {recipe.max_tokens} tokens. Put one sentence in each row.")
-        pairs.thin_non_english(recipe.non_english_share, recipe.seed)
+        if recipe.head_start or recipe.attention_guide:
+            self.meanings = Meanings(pairs, len(tokenizer), recipe.d_model, recipe.seed)
+        if recipe.shortlist:
+            self.of_whole_batch = Shortlist(pairs.token_counts(len(tokenizer)), recipe.shortlist)
+        pairs.weigh(recipe)
+        if not len(pairs):
+            raise UsageError("The recipe's source_weights leave no pair to train on. Raise them.")
         if recipe.augment_share:
             self.examples = VariedPairs(pairs, self.table, tokenizer, recipe, workers)
         if recipe.masked_lm_share:
@@ -75,15 +88,14 @@ class Translation(Objective):
         share = max(1, recipe.dev_pairs // len(self.directions))
         self.dev = dict(zip(self.dev, sample(list(self.dev.values()), share), strict=True))
         self.counts = {
-            "pairs": len(pairs),
+            "pairs": pairs.distinct,
             "incomplete_pairs": pairs.incomplete,
             "too_long_pairs": pairs.too_long,
             "dev_pairs": sum(map(len, self.dev.values())),
         }
 
     def pair_counts(self) -> dict[str, int]:
-        counts = np.bincount(self.pairs.pairs[:, 0], minlength=len(self.directions))
-        return dict(zip(map(str, self.directions), counts.tolist(), strict=True))
+        return dict(zip(map(str, self.directions), self.pairs.counts(), strict=True))
 
     def describe(self, config: SaltConfig) -> None:
         taught = [name for name, count in self.pair_counts().items() if count]
@@ -97,12 +109,23 @@ class Translation(Objective):
     def report(self, from_scratch: bool) -> None:
         pairs = f"{self.counts['pairs']:,}"
         logger.info("Data: %s pairs, in %s.", pairs, ", ".join(self.table))
-        logger.info("Pairs: %s.", "; ".join(f"{name} {count:,}" for name, count in self.pair_counts().items()))
+        logger.info(
+            "Pairs in an epoch: %s.", "; ".join(f"{name} {count:,}" for name, count in self.pair_counts().items())
+        )
         logger.info("Dev scores are greedy, on %s pairs.", f"{self.counts['dev_pairs']:,}")
         if from_scratch and self.counts["pairs"] < FEW_PAIRS:
             logger.warning("%s pairs are too few to learn a language from. Try --init bundled.", pairs)
 
-    def loss(self, model: Any, batch: Batch, forward: Callable[[Batch], Tensor]) -> Tensor:
+    def start(self, model: Any, tokenizer: SaltTokenizer, first_new: int) -> None:
+        if self.recipe.head_start and first_new:
+            start_new_tokens(model.lm_head.weight, first_new, self.meanings)
+        elif self.recipe.head_start:
+            give_head_start(model, tokenizer, self.meanings)
+
+    def inputs(self, model: Any, batch: Batch, step: int, rate: float) -> Batch:
+        if weight := self.recipe.attention_guide * rate * min(1, GUIDED_STEPS / (step + 1)):
+            guide = self.meanings.attention_guide(batch["input_ids"], batch["attention_mask"], batch["labels"])
+            batch = batch | {"attention_guide": weight * guide}
         if self.recipe.token_dropout:  # the decoder can't then recite a target, and has to read the source
             shown = model.prepare_decoder_input_ids_from_labels(batch["labels"])
             hidden = torch.rand(shown.shape, device=shown.device) < self.recipe.token_dropout
@@ -110,7 +133,7 @@ class Translation(Objective):
             batch = batch | {"decoder_input_ids": shown.masked_fill(hidden, self.mask_id)}
         masked = {name.removeprefix("masked_"): batch[name] for name in batch if name.startswith("masked_")}
         own = {name: value for name, value in batch.items() if not name.startswith("masked_")}
-        return forward(own | {"masked_text": masked or None})
+        return own | {"masked_text": masked or None}
 
     def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> Scores:
         """Greedy, and otherwise as `evaluate` does."""

@@ -1,4 +1,4 @@
-"""Which word translates which, guessed from how often two words share a row. It is rough, and needs no dictionary."""
+"""Which word translates which, by an alignment of the corpus's words. It is rough, and needs no dictionary."""
 
 import math
 from collections import Counter
@@ -8,11 +8,12 @@ from itertools import islice
 import numpy as np
 import regex
 
+from .alignment import Sentences, align
+
 WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’ꞌ][\p{L}\p{M}]+)*|\d+")
-MOST_ROWS = 25_000  # that are read, spread evenly
-MOST_WORDS = 30  # in a row that is read: the work grows with the square, and a long row says little
-FEWEST_ROWS = 3  # that two words must share
-LEAST_DICE = 0.2  # twice the rows that they share, over the sum of the rows that each is in
+MOST_ROWS = 15_000  # that are read, spread evenly
+FEWEST_LINKS = 1.5  # between two words
+LEAST_DICE = 0.25  # twice their links, over the sum of all the links of each
 COMMON = 0.03  # a word in more than this share of the rows is grammar, which no name could replace
 
 
@@ -21,17 +22,15 @@ class Words:
 
     Attributes:
         counts: Of each word, as it is typed.
-        rows: For each row of the sample, its distinct words in lower case, as places in `spellings`.
+        rows: For each row of the sample, its words in lower case, as places in `spellings`.
     """
 
     def __init__(self, column: Sequence[str]) -> None:
         sample = [WORD.findall(cell) for cell in islice(column, 0, None, math.ceil(len(column) / MOST_ROWS) or 1)]
         self.counts = Counter(word for words in sample for word in words)
         places: dict[str, int] = {}
-        self.rows = [
-            list({places.setdefault(word.lower(), len(places)) for word in words}) if len(words) <= MOST_WORDS else []
-            for words in sample
-        ]
+        rows = [[places.setdefault(word.lower(), len(places)) for word in words] for words in sample]
+        self.rows = Sentences.of(rows)
         self.spellings = list(places)
 
     def is_name(self, word: str) -> bool:
@@ -41,16 +40,13 @@ class Words:
 
 def translations(first: Words, second: Words) -> dict[str, dict[str, float]]:
     """For each word of `first`, in lower case: the words of `second` that may translate it, with their Dice scores."""
-    rows = [(a, b) for a, b in zip(first.rows, second.rows, strict=True) if a and b]
-    if not rows:
-        return {}
-    in_first, in_second = (np.bincount([word for row in side for word in row]) for side in zip(*rows, strict=True))
-    codes = np.concatenate([np.add.outer(np.multiply(a, len(in_second)), b).ravel() for a, b in rows])
-    codes, shared = np.unique(codes, return_counts=True)
-    x, y = np.divmod(codes, len(in_second))
-    dice = 2 * shared / (in_first[x] + in_second[y])
-    rare = np.maximum(in_first[x], in_second[y]) <= max(COMMON * len(rows), 10 * FEWEST_ROWS)
+    links = align(first.rows, second.rows)
+    x, y = links.first, links.second
+    in_first, in_second = np.bincount(x, links.count)[x], np.bincount(y, links.count)[y]
+    dice = 2 * links.count / (in_first + in_second)
+    uses = np.maximum(np.bincount(first.rows.ids)[x], np.bincount(second.rows.ids)[y])
+    rare = uses <= max(COMMON * np.count_nonzero(first.rows.lengths * second.rows.lengths), 30)
     found: dict[str, dict[str, float]] = {}
-    for index in np.flatnonzero((shared >= FEWEST_ROWS) & (dice >= LEAST_DICE) & rare):
+    for index in np.flatnonzero((links.count >= FEWEST_LINKS) & (dice >= LEAST_DICE) & rare):
         found.setdefault(first.spellings[x[index]], {})[second.spellings[y[index]]] = float(dice[index])
     return found

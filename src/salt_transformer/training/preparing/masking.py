@@ -10,8 +10,7 @@ import torch
 from ...data.table import Table
 from ...model.loss import IGNORED
 from ...model.tokenization_salt import SaltTokenizer
-from ..loop.batching import Row
-from .pairs import PairDataset, TokenRows
+from .pairs import PairDataset, Row, TokenRows
 from .varied_pairs import VariedPairs
 
 LONGEST_WORD = 4  # tokens. A longer word is hidden in parts, or a script without spaces would lose whole sentences.

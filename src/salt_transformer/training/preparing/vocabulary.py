@@ -20,11 +20,11 @@ _BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 MOST_SENTENCES = 50_000  # of each language. More hardly change a vocabulary of a few thousand tokens.
 
 
-def sample_texts(table: Table) -> list[str]:
+def sample_texts(table: Table, most: int = MOST_SENTENCES) -> list[str]:
     """The sentences to learn a vocabulary from, spread evenly over each column."""
     texts: list[str] = []
     for column in table.values():
-        stride = math.ceil(sum(map(bool, column)) / MOST_SENTENCES) or 1
+        stride = math.ceil(sum(map(bool, column)) / most) or 1
         texts += islice(filter(None, column), 0, None, stride)
     return texts
 

@@ -15,13 +15,17 @@ from ..preparing.vocabulary import sample_texts, train_tokenizer
 from ..recipe import Recipe
 from .base_model import Base
 
+SPELLING_SENTENCES = 15_000  # of each language, for detection
+
 
 def starting_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) -> SaltTokenizer:
     if base:
         tokenizer = copy(add_languages(base.tokenizer, objective.table))
     else:
         tokenizer = train_tokenizer(sample_texts(objective.table), list(objective.table), recipe.vocab_size)
-    texts = {language: sample_texts({language: column}) for language, column in objective.table.items()}
+    texts = {
+        language: sample_texts({language: column}, SPELLING_SENTENCES) for language, column in objective.table.items()
+    }
     tokenizer.detector = Detector.learn(texts, base.tokenizer.detector if base else None)
     return tokenizer
 
@@ -50,5 +54,6 @@ def starting_model(
     model = objective.model_class(config)
     if base:
         model.load_state_dict(base.model.state_dict())
+    objective.start(model, tokenizer, len(base.tokenizer) if base else 0)
     model.generation_config.update(num_beams=4, max_length=recipe.max_tokens + 1)
     return model
