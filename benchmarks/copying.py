@@ -11,12 +11,10 @@ import re
 from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
-from unittest.mock import patch
 
 from sacrebleu import corpus_chrf
 
 from salt_transformer import Translator, load_corpus
-from salt_transformer.model.literals import restore_literals
 
 TEMPLATES = """\
 {person} paid {amount} shillings for the goat.
@@ -116,15 +114,8 @@ def into_english(dev: dict[str, list[str]], names: Sequence[str], seed: int = 0)
 
 def measure(translator: Translator, cases: list[Case]) -> dict[str, float]:
     """The shares of literals and of names that came through, and of sentences that the guard had to repair."""
-    repairs = []
-
-    def watched(translation: str, source: str, literals: dict[str, str]) -> str:
-        repairs.append(sorted(re.findall("[0-9]+", translation)) != sorted(literals))
-        return restore_literals(translation, source, literals)
-
-    with patch("salt_transformer.model.sentence.restore_literals", watched):
-        results = translator.translate([case.text for case in cases], tgt_lang=[case.target for case in cases])
-    shares = {"repaired": sum(repairs) / len(cases)}
+    results = translator.translate([case.text for case in cases], tgt_lang=[case.target for case in cases])
+    shares = {"repaired": sum(any(note.startswith("The model") for note in r.notes) for r in results) / len(cases)}
     for kind in ("literals", "names"):
         kept = [
             re.search(rf"(?<!\w){re.escape(item)}(?!\w)", result.text) is not None

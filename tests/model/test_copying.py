@@ -21,8 +21,8 @@ def test_figures_links_and_names_come_through_with_few_repairs(engine):
 def test_repeats_are_barred_only_beside_a_number_and_where_the_source_has_none(translate):
     def barred(sentence):
         engine, used = translate.engine, []
-        engine.search = lambda sources, count, **settings: used.append(settings) or [[]]
-        engine.translate([Sentence(sentence).request("eng", "lug")])
+        engine.search = lambda sources, count, barred, **settings: used.append(settings) or [[]]
+        engine.translate([Sentence(sentence, target="lug").request()])
         return "no_repeat_ngram_size" in used[0]
 
     assert barred("Auma planted 47 trees.")

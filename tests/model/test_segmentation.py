@@ -2,11 +2,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from salt_transformer.model.segmentation import is_all_capitals, segment
+from salt_transformer.model.conventions import Conventions
+from salt_transformer.model.literals import LITERAL
+from salt_transformer.model.segmentation import cut_to_fit, is_all_capitals, segment
 
 
-def sentences(text, fits=lambda _: True):
-    return [piece.text for piece in segment(text, fits) if piece.translate]
+def pieces_of(text, limit=1000):
+    def fits(part, stretch):
+        return len(part) <= limit * stretch
+
+    conventions = Conventions({"eng": {"joiners": ["because"], "negations": ["not"]}})
+    whole = segment(text)
+    return [p for piece in whole for p in (cut_to_fit(piece.text, fits, conventions) if piece.translate else [piece])]
+
+
+def sentences(text, limit=1000):
+    return [piece.text for piece in pieces_of(text, limit) if piece.translate]
 
 
 @pytest.mark.parametrize(
@@ -31,14 +42,22 @@ def test_layout_is_not_translated():
 
 def test_a_long_sentence_is_cut_at_a_comma():
     text = "we planted beans, and then we all went home to rest"
-    assert sentences(text, lambda part: len(part) < 40) == ["we planted beans,", "and then we all went home to rest"]
+    assert sentences(text, 40) == ["we planted beans,", "and then we all went home to rest"]
+
+
+def test_a_long_sentence_is_cut_only_at_a_clause_and_never_at_a_negation():
+    first, second = "young children must not drink this water", "because it can make them sick"
+    assert sentences(f"{first} {second}", 30) == [first, second]
+    assert sentences(first, 30) == [first]
+    assert any("must not drink" in part for part in sentences(first, 12))
 
 
 @given(st.text("abZ .,!?。-1)\t\n\r\u00a0\u2028'", max_size=80) | st.text(), st.integers(1, 30))
 def test_pieces_fit_hold_no_line_end_and_join_to_the_text(text, limit):
-    pieces = segment(text, lambda part: len(part) <= limit)
+    pieces = pieces_of(text, limit)
     assert "".join(piece.text for piece in pieces) == text
-    assert all(len(piece.text) <= limit and len(piece.text.splitlines()) == 1 for piece in pieces if piece.translate)
+    for part in (piece.text for piece in pieces if piece.translate):
+        assert len(part.splitlines()) == 1 and (len(part) <= 2.5 * limit or LITERAL.search(part))
 
 
 def test_an_acronym_is_not_a_heading():

@@ -1,6 +1,7 @@
 """On an invented language, whose right translation of any sentence is known."""
 
 import re
+from itertools import repeat
 from random import Random
 
 import numpy as np
@@ -40,7 +41,7 @@ def test_the_lexicon_is_the_dictionary(table):
 def test_a_varied_pair_is_still_a_translation(table, direction):
     augmenter, random = Augmenter(table, DIRECTIONS), Random(0)
     pairs = list(zip(table[direction.source], table[direction.target], strict=True))
-    varied = [augmenter.vary(pair, random.choice(pairs), direction, random) for pair in pairs]
+    varied = [augmenter.vary(pair, lambda: random.choice(pairs), direction, random) for pair in pairs]
     for pair in varied:
         first, second = (
             re.findall(r"\w+|\S", text.lower()) for text in pair[:: 1 if direction.source == "qaa" else -1]
@@ -52,6 +53,7 @@ def test_a_varied_pair_is_still_a_translation(table, direction):
     assert len({name for text in sources for name in re.findall(r"[A-Z]\w+", text)}) > 200
     assert sum(bool(re.search(r"[a-z] \d+ [a-z]", text)) for text in sources) > 50
     assert sum(len(text.split()) >= 8 for text in sources) > 50
+    assert sum(len(text.split()) >= 16 for text in sources) > 2 and sum(map(str.isalpha, sources)) > 20
     assert sum(text[-1].isalpha() for text in sources) > 50
 
 
@@ -59,7 +61,10 @@ def test_in_english_a_name_takes_no_article(table):
     english = {"eng": [re.sub(r"\b(?=[a-z])", "the ", text) for text in table["qaa"]], "qab": table["qab"]}
     direction, random = Direction("eng", "qab"), Random(0)
     augmenter = Augmenter(english, [direction])
-    sources = " ".join(augmenter.vary(pair, pair, direction, random)[0] for pair in zip(*english.values(), strict=True))
+    sources = " ".join(
+        augmenter.vary(pair, repeat(pair).__next__, direction, random)[0]
+        for pair in zip(*english.values(), strict=True)
+    )
     assert len(re.findall("[A-Z]", sources)) > 300 and len(re.findall(r"the \d", sources)) > 50
     assert not re.search(r"\bthe [A-Z]", sources)
 
@@ -71,7 +76,7 @@ def test_acronyms_are_copied_both_ways_and_terms_only_into_english(table, direct
     augmenter, random = Augmenter(table, [direction]), Random(0)
     copied = []
     for pair in zip(table[direction.source], table[direction.target], strict=True):
-        varied = augmenter.vary(pair, pair, direction, random)
+        varied = augmenter.vary(pair, repeat(pair).__next__, direction, random)
         words = dict(zip(direction, (re.findall(r"\w+", text) for text in varied), strict=True))
         for word, other in zip(words["eng"], words["qab"], strict=True):
             assert other.lower() in (word.lower(), english.get(word.lower()))
@@ -88,7 +93,7 @@ def test_scripts_without_spaces_or_shared_names_get_figures_alone():
     table = {"zho": ["下雨了。", "我们种了豆子。"], "amh": ["ዝናብ ዘነበ።", "ባቄላ ተከልን።"]}
     direction, random = Direction("zho", "amh"), Random(0)
     augmenter, pair = Augmenter(table, [direction]), (table["zho"][0], table["amh"][0])
-    varied = [augmenter.vary(pair, pair, direction, random) for _ in range(50)]
+    varied = [augmenter.vary(pair, repeat(pair).__next__, direction, random) for _ in range(50)]
     assert all(re.findall(r"\d+", source) == re.findall(r"\d+", target) for source, target in varied)
     assert re.search(r"\d", str(varied)) and not re.search("[A-Za-z]", "".join(map("".join, varied)))
 

@@ -90,9 +90,12 @@ class Scripted(Engine):
     def translate(self, requests, count=1, **search):
         return [[Hypothesis(*item) for item in self.forward.items()][:count] for _ in requests]
 
-    def score(self, requests, translations):
+    def token_counts(self, words):
+        return [1] * len(words)
+
+    def token_scores(self, requests, translations):
         self.scored += zip(requests, translations, strict=True)
-        return [self.back[request.text] for request in requests]
+        return [[self.back[request.text]] for request in requests]
 
 
 def test_the_hypothesis_that_explains_the_source_is_chosen_where_the_model_can_judge():

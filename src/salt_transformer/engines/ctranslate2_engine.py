@@ -41,10 +41,10 @@ class CTranslate2Engine(TaggedEngine):
 
     def __init__(self, folder: ModelFolder, runner: Any) -> None:
         self.tokenizer = folder.tokenizer()
-        with folder.explained():
-            super().__init__(folder.config, folder.languages, folder.detector())
-        self.folder, self.runner, self.generation = folder, runner, folder.generation
         self.ids = self.tokenizer.get_vocab()
+        with folder.explained():
+            super().__init__(folder.config, folder.languages, self.ids, folder.detector())
+        self.folder, self.runner, self.generation = folder, runner, folder.generation
         self.tokens = {index: token for token, index in self.ids.items()}
         special = (token.content for token in self.tokenizer.get_added_tokens_decoder().values() if token.special)
         self.suppressed = [[token] for token in special if token != "</s>"]
@@ -65,7 +65,7 @@ class CTranslate2Engine(TaggedEngine):
     def tag_id(self, language: str) -> int:
         return self.ids[language_tag(language)]
 
-    def search(self, sources: list[Ids], count: int, **settings: Any) -> list[Scored]:
+    def search(self, sources: list[Ids], count: int, barred: Ids, **settings: Any) -> list[Scored]:
         given = {name: value for name, value in {**self.generation, **settings}.items() if value is not None}
         given = {"num_beams": 1, **BEAM_DEFAULTS, **given}
         # Its length limit is for a whole batch, so a batch has sources of one length. The slowest start first.
@@ -75,7 +75,7 @@ class CTranslate2Engine(TaggedEngine):
             [(list(group), length_limit(length) - 1) for length, group in groupby(rows, key=len)],
             max_batch_size=BATCH_SIZE * 4 // min(4, given["num_beams"]),
             num_hypotheses=count,
-            suppress_sequences=self.suppressed,
+            suppress_sequences=self.suppressed + [[self.tokens[index]] for index in barred],
             **{theirs: given[ours] for ours, theirs in _SETTINGS.items() if ours in given},
         )
         found, power = {}, given["length_penalty"] - 1  # its score is the sum over the length to the penalty's power
@@ -86,7 +86,7 @@ class CTranslate2Engine(TaggedEngine):
             ]
         return [found[index] for index in range(len(sources))]
 
-    def score_ids(self, sources: list[Ids], targets: list[Ids]) -> list[float]:
+    def score_ids(self, sources: list[Ids], targets: list[Ids]) -> list[list[float]]:
         without_ends = self._as_tokens([ids[:-1] for ids in targets])  # it adds its own
         return self.runner.score(self._as_tokens(sources), without_ends, max_batch_size=BATCH_SIZE)
 

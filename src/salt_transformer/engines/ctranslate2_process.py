@@ -41,9 +41,9 @@ class Runner:
         results = (result.result() for group in pending for result in group)
         return [(result.hypotheses, result.scores) for result in results]
 
-    def score(self, sources: Tokens, targets: Tokens, **options: Any) -> list[float]:
+    def score(self, sources: Tokens, targets: Tokens, **options: Any) -> list[list[float]]:
         results = self.model.score_batch(sources, targets, max_input_length=0, **options)
-        return [sum(result.log_probs) / len(result.log_probs) for result in results]
+        return [result.log_probs for result in results]
 
 
 def _cores() -> int:

@@ -5,6 +5,7 @@ import threading
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from statistics import fmean
 from typing import Any
 
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
@@ -13,12 +14,12 @@ from ..data.languages import drop_needless_scripts, meanings
 from ..model.abilities import Abilities
 from ..model.engine import Engine, Hypothesis, Ids, Request
 from ..model.errors import UsageError
-from ..model.torch_engine import generate, mean_log_probabilities
+from ..model.torch_engine import generate, log_probabilities
 from .folders import ModelFolder, model_path
 from .networks import on_device
 
 BATCH_SIZE = 16
-MAX_SOURCE_TOKENS = 200
+MAX_SOURCE_TOKENS = 150
 
 
 def _by_our_code(labels: Iterable[str]) -> dict[str, str]:
@@ -45,9 +46,9 @@ class OtherModel(Engine):
         """What the decoder is made to write first."""
         return []
 
-    def fits(self, sentence: str) -> bool:
+    def fits(self, sentence: str, stretch: float = 1) -> bool:
         with self.lock:
-            return len(self.tokenizer.tokenize(sentence)) < MAX_SOURCE_TOKENS
+            return len(self.tokenizer.tokenize(sentence)) < stretch * MAX_SOURCE_TOKENS
 
     def translate(self, requests: Sequence[Request], count: int = 1, **search: Any) -> list[list[Hypothesis]]:
         sources, found = self._sources(requests), dict[int, list[Hypothesis]]()
@@ -61,20 +62,24 @@ class OtherModel(Engine):
                 ids = [sources[index] for index in batch]
                 rows = generate(self.model, ids, self.tokenizer.eos_token_id, count, **settings)
                 repeated = [row for row in ids for _ in range(count)]
-                scores = mean_log_probabilities(self.model, repeated, rows, len(first))
+                scores = [fmean(row[len(first) :]) for row in log_probabilities(self.model, repeated, rows)]
                 texts = self.tokenizer.batch_decode([row[len(first) :] for row in rows], skip_special_tokens=True)
                 all_of = [Hypothesis(" ".join(text.split()), score) for text, score in zip(texts, scores, strict=True)]
                 found |= {index: all_of[place * count : (place + 1) * count] for place, index in enumerate(batch)}
         return [found[index] for index in range(len(requests))]
 
-    def score(self, requests: Sequence[Request], translations: Sequence[str]) -> list[float]:
-        if not requests:
-            return []
+    def token_counts(self, words: list[str]) -> list[int]:
+        return list(map(len, self._targets(words)))
+
+    def _targets(self, texts: Sequence[str]) -> list[Ids]:
         with self.lock:
-            rows = self.tokenizer(text_target=list(translations), add_special_tokens=False)["input_ids"]
+            return self.tokenizer(text_target=list(texts), add_special_tokens=False)["input_ids"]
+
+    def token_scores(self, requests: Sequence[Request], translations: Sequence[str]) -> list[list[float]]:
+        rows = self._targets(translations)
         firsts, eos = [self.first_tokens(request.target) for request in requests], self.tokenizer.eos_token_id
         targets = [[*first, *row, eos] for first, row in zip(firsts, rows, strict=True)]
-        return mean_log_probabilities(self.model, self._sources(requests), targets, len(firsts[0]))
+        return [row[len(firsts[0]) :] for row in log_probabilities(self.model, self._sources(requests), targets)]
 
     def _sources(self, requests: Sequence[Request]) -> list[Ids]:
         with self.lock:

@@ -10,8 +10,9 @@ from torch import Tensor
 
 from ..model.choosing import translate_and_choose
 from ..model.errors import UsageError
+from ..model.finishing import finish_all
 from ..model.flow import Flow
-from ..model.segmentation import segment
+from ..model.segmentation import readable, segment
 from ..model.sentence import Sentence
 from ..model.tokenization_salt import SaltTokenizer
 from ..model.torch_engine import TorchEngine
@@ -39,7 +40,7 @@ def map_attention(
     engine: TorchEngine = getattr(translator, "engine", translator)
     if kind not in KINDS:
         raise UsageError(f"There is no kind of attention '{kind}'. Choose one of: {', '.join(KINDS)}.")
-    model, tokenizer, sentence = engine.model, engine.tokenizer, _first_sentence(engine, text)
+    model, tokenizer, sentence = engine.model, engine.tokenizer, _first_sentence(engine, text, src_lang, tgt_lang)
     encoded = tokenizer(sentence.seen, tgt_lang=tgt_lang, return_offsets_mapping=True)
     source, offsets = encoded["input_ids"], encoded["offset_mapping"]
 
@@ -62,10 +63,8 @@ def map_attention(
     else:
         engine.abilities.check_translates()
         engine.abilities.check_direction(src_lang, tgt_lang)
-        if src_lang is None and engine.detector:
-            [src_lang] = engine.detector.sources([sentence.seen], [tgt_lang], [0])
-        [choice] = translate_and_choose(engine, [sentence.request(src_lang, tgt_lang)], choose=True)
-        translation = sentence.finish(choice.text)
+        [choice] = translate_and_choose(engine, [request := sentence.request()], choose=True)
+        translation = finish_all(engine, [sentence], {request: choice})[sentence].text
         target = [model.config.decoder_start_token_id, *engine.encode([choice.text])[0]]
         output = model(source_ids, decoder_input_ids=source_ids.new_tensor([target[:-1]]), output_attentions=True)
         layers = output[f"{kind}_attentions"]
@@ -89,14 +88,19 @@ def check_text(text: str) -> None:
         )
 
 
-def _first_sentence(engine: TorchEngine, text: str) -> Sentence:
+def _first_sentence(engine: TorchEngine, text: str, source: str | None, target: str) -> Sentence:
     check_text(text)
-    sentences = [piece.text for piece in segment(text, Flow(engine).fits) if piece.translate]
+    whole = [piece.text for piece in segment(text, engine.reading.is_common) if piece.translate]
+    if whole and source is None and engine.detector:
+        engine.abilities.check_language(target)
+        source = engine.detector.sources(list(map(readable, whole)), [target] * len(whole), [0] * len(whole))[0]
+    parts = (part for piece in whole for part in Flow(engine).cut(piece, source, target))
+    sentences = [part for part in parts if isinstance(part, Sentence)]
     if not sentences:
         raise UsageError("The text has no words, so the model does not see it. Type a sentence.")
     if len(sentences) > 1:
         warnings.warn(f"The text is translated in {len(sentences)} parts. The picture is of the first.", stacklevel=1)
-    return Sentence(sentences[0])
+    return sentences[0]
 
 
 def _word_spans(tokenizer: SaltTokenizer, ids: Sequence[int]) -> list[range]:

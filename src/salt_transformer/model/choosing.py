@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from .confidence import confidence
 from .engine import Engine, Hypothesis, Request
+from .sentence import faults
 
 BACK_WEIGHT = 0.6
 WIDER = 1.5  # unless the beams are given, a search to choose from has this many times the model's own
@@ -30,8 +31,8 @@ def translate_and_choose(engine: Engine, requests: Sequence[Request], choose: bo
     both_ways = [choose and can_score_back(engine, request) for request in requests]
     wide = {"num_beams": round(WIDER * beams), **search}
     with_rivals = iter(engine.translate(list(compress(requests, both_ways)), wide["num_beams"], **wide))
-    alone = iter(engine.translate(list(compress(requests, map(not_, both_ways))), **search))
-    found = [next(with_rivals if has_rivals else alone) for has_rivals in both_ways]
+    alone = iter(engine.translate(list(compress(requests, map(not_, both_ways))), beams if choose else 1, **search))
+    found = list(map(_soundest, requests, (next(with_rivals if is_wide else alone) for is_wide in both_ways)))
     chosen = [Choice(row[0].text, confidence(row[0].score, "forward", engine.calibration)) for row in found]
 
     rivals = {index: _distinct(row) for index, row in enumerate(found) if both_ways[index]}
@@ -64,6 +65,14 @@ def with_score_back(engine: Engine, requests: Sequence[Request], hypotheses: Seq
     backwards = [Request(hypothesis.text, request.target, str(request.source)) for request, hypothesis in pairs]
     scores = engine.score(backwards, [request.text for request in requests])
     return [hypothesis.score + BACK_WEIGHT * back for hypothesis, back in zip(hypotheses, scores, strict=True)]
+
+
+def _soundest(request: Request, hypotheses: list[Hypothesis]) -> list[Hypothesis]:
+    """One that needs no mending is better than any that does."""
+    if len(hypotheses) == 1:
+        return hypotheses
+    counts = [faults(request.text, hypothesis.text) for hypothesis in hypotheses]
+    return [hypothesis for hypothesis, count in zip(hypotheses, counts, strict=True) if count == min(counts)]
 
 
 def _distinct(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:

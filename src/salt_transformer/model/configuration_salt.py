@@ -38,6 +38,7 @@ class SaltConfig(PreTrainedConfig):
         trained_heads: Which of `"translation"`, `"fill-mask"` and `"text-generation"` the weights were trained for.
         terms: The weights' licence and credits. Here they outlast any tool that saves the model without its card.
         confidence: How a translation's score gives its confidence, as fitted on dev.
+        conventions: For each language, how it tells the time and the like. See `conventions.py`.
         vocabulary_hash: Of the tokenizer that it was trained with, to tell that from another model's.
         format_version: The layout of the saved folder.
     """
@@ -74,6 +75,7 @@ class SaltConfig(PreTrainedConfig):
     trained_heads: list[str] | None = None
     terms: dict[str, Any] | None = None
     confidence: dict[str, list[float]] | None = None
+    conventions: dict[str, Any] | None = None
     vocabulary_hash: str | None = None
     format_version: int = FORMAT_VERSION
 

@@ -1,7 +1,9 @@
 """Which of a model's languages a sentence is in, if any. When in doubt, the answer is one that gets it translated."""
 
+import math
 import unicodedata
-from collections import Counter
+import zlib
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +22,7 @@ SURE = 9.0  # the lead that leaves a sentence untranslated, and so more than one
 MIXED = 14.0  # this much for another language, in some of its words, has a sentence translated all the same
 FOREIGN_GAIN = 0.45  # a word counts as foreign if its letters fit less than this share as well as the language's own do
 MOST_FROM_NEIGHBOURS, NEIGHBOURS = 10.0, 3  # on each side
+LONGEST_NAME = 8  # letters. A longer word that training never saw is likelier a new form of an ordinary one.
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]{0,29}")
 _UNSEEN = dict.fromkeys(map(ord, "'’‘ꞌꞋʼ\u00ad\u200b\u2060\ufeff"))  # people type these in many ways, or not at all
 
@@ -36,6 +39,27 @@ def _count(sentences: Sequence[str]) -> Counter[str]:
     return words
 
 
+def _hash(word: str) -> int:
+    return zlib.crc32(word.encode())
+
+
+def _common_and_names(texts: Mapping[str, Sequence[str]]) -> dict[str, list[int]]:
+    """A name is capitalised more often than not, where it does not start a sentence. It is spelt alike in every
+    language, so they vote: `Okello` is a name, though it is a verb in Acholi."""
+    found, votes = {}, defaultdict[str, float](float)
+    for language, sentences in texts.items():
+        lead = Counter[str]()
+        for chunk, count in Counter(chunk for sentence in sentences for chunk in sentence.split()[1:]).items():
+            for word in _words(chunk):
+                lead[word.lower()] += count if word.islower() or word == "I" else -count
+        for chunk in {chunk for sentence in sentences for chunk in sentence.split()[:1]}:
+            lead.update(dict.fromkeys(_words(chunk.lower()), 0))
+        for word, count in lead.items():
+            votes[word] += math.copysign(math.log1p(abs(count)), count)
+        found[f"{language}.common"] = [_hash(word) for word, count in lead.items() if count >= 0]
+    return found | {"names": [_hash(word) for word, vote in votes.items() if vote < 0]}
+
+
 class _Evidence(NamedTuple):
     """A row for each sentence."""
 
@@ -48,9 +72,13 @@ class Detector:
     """
     Args:
         usual_gains: How well each language's unseen words fit its spelling, in nats a letter.
+        words: The sorted hashes of each language's ordinary words (`lug.common`), and of the `names`.
     """
 
-    def __init__(self, spellings: Mapping[str, Spelling], usual_gains: Mapping[str, float]) -> None:
+    def __init__(
+        self, spellings: Mapping[str, Spelling], usual_gains: Mapping[str, float], words: Mapping[str, np.ndarray]
+    ) -> None:
+        self.words = dict(words)
         self.spellings, self.usual_gains = dict(spellings), dict(usual_gains)
         self.languages = sorted(spellings)
 
@@ -68,21 +96,46 @@ class Detector:
             if language not in gains:
                 gain = Spelling.learn(seen).judge(Runs(list(unseen)))[1] @ list(unseen.values()) if unseen else 0
                 gains[language] = max(0.0, gain / max(1, sum((len(word) + 1) * n for word, n in unseen.items())))
-        return cls(spellings, gains)
+        known = dict(base.words) if base else {}
+        for kind, hashes in _common_and_names(texts).items():
+            known[kind] = np.union1d(known.get(kind, []), hashes).astype(np.uint32)
+        return cls(spellings, gains, known)
 
     @classmethod
     def load(cls, path: str | Path) -> "Detector":
         arrays = load_file(path)
-        languages = {name.partition(".")[0] for name in arrays}
+        languages = {name.partition(".")[0] for name in arrays if name.endswith(".keys")}
         spellings = {name: Spelling(arrays[f"{name}.keys"], arrays[f"{name}.counts"]) for name in languages}
-        return cls(spellings, {name: arrays[f"{name}.gain"].item() for name in languages})
+        gains = {name: arrays[f"{name}.gain"].item() for name in languages}
+        return cls(spellings, gains, {kind: arrays[kind] for kind in arrays if kind.endswith(("common", "names"))})
 
     def save(self, path: str | Path) -> None:
-        arrays: dict[str, np.ndarray] = {}
+        arrays = dict(self.words)
         for name, (keys, counts) in self.spellings.items():
             gain = np.array([self.usual_gains[name]])
             arrays |= {f"{name}.keys": keys, f"{name}.counts": counts, f"{name}.gain": gain}
         save_file(arrays, path)
+
+    def is_common(self, word: str, language: str | None) -> bool:
+        """Whether it is an ordinary word of `language`; or, if that is not known, of any, and no name."""
+        if language in self.languages:
+            return self._has(f"{language}.common", word)
+        return any(self._has(f"{name}.common", word) for name in self.languages) and not self._has("names", word)
+
+    def ordinary(self, words: Sequence[str], language: str | None = None) -> set[str]:
+        """Which of some capitalised words are no names: the common ones, and long ones that are spelt like them."""
+        found = {word for word in words if self.is_common(word, language)}
+        if unseen := [w for w in words if w not in found and len(w) > LONGEST_NAME and not self._has("names", w)]:
+            runs = Runs(["".join(_words(word.lower())) for word in unseen])
+            judges = [name for name in self.languages if language not in self.languages or name == language]
+            fit = np.max([self.spellings[name].judge(runs)[1] for name in judges], axis=0)
+            found |= {word for word, gain in zip(unseen, fit, strict=True) if gain > 0}
+        return found
+
+    def _has(self, kind: str, word: str) -> bool:
+        hashes, wanted = self.words[kind], _hash("".join(_words(word.lower())))
+        place = hashes.searchsorted(np.uint32(wanted))
+        return bool(place < len(hashes) and hashes[place] == wanted)
 
     def detect(self, texts: Sequence[str]) -> list[str | None]:
         """The likeliest language of each. `None` if it has no words, or is surely in none of these."""

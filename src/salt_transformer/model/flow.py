@@ -13,11 +13,15 @@ from typing import Any
 from .choosing import Choice, translate_and_choose
 from .engine import Engine, Request
 from .errors import UsageError
-from .segmentation import cut_to_fit, segment
+from .finishing import finish_all
+from .segmentation import cut_to_fit, readable, segment
 from .sentence import Sentence
 from .wrapped_lines import join_wrapped_lines, looks_wrapped
 
+NAME_CONFIDENCE = 0.4  # it may be a word that the model never saw
 CHUNK = 2048  # sentences that the engine gets at a time
+LONGEST_PART = 5000  # characters, marks included
+_UNREADABLE = "Not translated: the model does not know its letters."
 _SURROGATE = re.compile("[\ud800-\udfff]")
 Progress = Callable[[int, int], None]  # is told how many sentences are done, and of how many
 
@@ -41,7 +45,7 @@ class Translation:
 class _Unit:
     """A sentence on its way."""
 
-    sentence: Sentence
+    text: str
     target: str
     document: int
     result: Translation
@@ -61,7 +65,7 @@ class Passage:
     def whole(self) -> Translation:
         letters = Counter[str | None]()
         for unit in self.units:  # mixed text counts as the language that was translated
-            letters[unit.result.src_lang] += len(unit.sentence.text) * (unit.result.src_lang != unit.target)
+            letters[unit.result.src_lang] += len(unit.text) * (unit.result.src_lang != unit.target)
         return Translation(
             "".join(part if isinstance(part, str) else part.result.text for part in self.parts),
             max(letters, key=letters.__getitem__, default=None),
@@ -124,19 +128,23 @@ class Flow:
             for number, (text, target) in enumerate(zip(texts, targets, strict=True))
         ]
         units = [unit for passage in passages for unit in passage.units]
+        units = [unit for unit in units if not self._is_a_name(unit)]
         self._carry(units if src_lang else self._find_languages(units), progress)
         return passages
-
-    def fits(self, sentence: str) -> bool:
-        return self.engine.fits(Sentence(sentence).seen)
 
     def _split(self, text: str, source: str | None, target: str, document: int = 0) -> Passage:
         return Passage(
             [
-                _Unit(Sentence(piece), target, document, Translation(piece, source)) if has_words else piece
-                for piece, has_words in segment(text)
+                _Unit(piece, target, document, Translation(piece, source)) if has_words else piece
+                for piece, has_words in segment(text, self.engine.reading.is_common)
             ]
         )
+
+    def _is_a_name(self, unit: _Unit) -> bool:
+        if is_name := len(unit.text) < 100 and self.engine.reading.is_name(readable(unit.text)):
+            unit.result.notes.append("Not translated: it looks like a name.")
+            unit.result.confidence = NAME_CONFIDENCE
+        return is_name
 
     def _find_languages(self, units: list[_Unit]) -> list[_Unit]:
         """Returns those that are to be translated. The others get a note."""
@@ -147,7 +155,7 @@ class Flow:
                 unit.result.src_lang = possible[unit.target][0] if len(possible[unit.target]) == 1 else None
             return units
         found = self.engine.detector.sources(
-            [unit.sentence.seen for unit in units], [unit.target for unit in units], [unit.document for unit in units]
+            [readable(unit.text) for unit in units], [unit.target for unit in units], [unit.document for unit in units]
         )
         for unit, source in zip(units, found, strict=True):
             unit.result.src_lang = source
@@ -169,19 +177,16 @@ class Flow:
         first = {(source, target): abilities.route(source, target)[0] if source else target for source, target in pairs}
         for (source, _), language in first.items():
             abilities.warn_if_stale(source, language)
-        parts = [self._cut(unit.sentence) for unit in units]
-        requests = {
-            part: part.request(unit.result.src_lang, first[unit.result.src_lang, unit.target])
-            for unit, row in zip(units, parts, strict=True)
-            for part in row
-            if isinstance(part, Sentence)
-        }
-        choices, onward = self._ask(list(requests.values()), progress), []
-        for unit, row in zip(units, parts, strict=True):
-            result, via = unit.result, first[unit.result.src_lang, unit.target]
-            result.text = "".join(
-                part if isinstance(part, str) else _finished(part, choices[requests[part]], result) for part in row
-            )
+        vias = [first[unit.result.src_lang, unit.target] for unit in units]
+        parts = [self.cut(unit.text, unit.result.src_lang, via) for unit, via in zip(units, vias, strict=True)]
+        sentences = [part for row in parts for part in row if isinstance(part, Sentence)]
+        choices = self._ask([sentence.request() for sentence in sentences], progress)
+        finished, onward = finish_all(self.engine, sentences, choices), []
+        for unit, via, row in zip(units, vias, parts, strict=True):
+            result, done = unit.result, [finished[part] for part in row if isinstance(part, Sentence)]
+            result.text = "".join(part if isinstance(part, str) else finished[part].text for part in row)
+            result.confidence = min((part.confidence for part in done), default=0.0)
+            result.notes += [note for part in done for note in part.notes] if done else [_UNREADABLE]
             if via != unit.target:
                 onward.append((result, via, self._split(result.text, via, unit.target)))
         if onward:
@@ -191,10 +196,23 @@ class Flow:
             result.text, result.confidence = rest.text, min(result.confidence, rest.confidence)
             result.notes += [f"Translated through {self.name_of(via)}.", *rest.notes]
 
-    def _cut(self, sentence: Sentence) -> list[str | Sentence]:
-        if self.engine.fits(sentence.seen):
-            return [sentence]
-        return [Sentence(text) if has_words else text for text, has_words in cut_to_fit(sentence.text, self.fits)]
+    def cut(self, text: str, source: str | None, target: str) -> list[str | Sentence]:
+        """A sentence in the parts that the model is given, and what stands between them."""
+        engine, reading = self.engine, self.engine.reading
+        whole = Sentence(text, reading, source, target) if len(text) < LONGEST_PART else None
+        if whole and engine.fits(whole.seen):
+            return [whole if whole.has_words else text]
+
+        def fits(part: str, stretch: float) -> bool:
+            could = len(part) < LONGEST_PART and engine.fits(" ".join("a" * len(part.split())), 2 * stretch)  # quick
+            return could and engine.fits(Sentence(part, reading, source, target).seen, stretch)
+
+        pieces = list(cut_to_fit(text, fits, reading.conventions))
+        parts = (
+            Sentence(piece, reading, source, target, carries_on=number > 0, is_cut=number < len(pieces) - 1)
+            for number, (piece, _) in enumerate(pieces)
+        )
+        return [part if part.has_words else part.text for part in parts]
 
     def _ask(self, requests: list[Request], progress: Progress | None) -> dict[Request, Choice]:
         distinct = sorted(dict.fromkeys(requests), key=lambda request: len(request.text))
@@ -207,10 +225,3 @@ class Flow:
             if progress:
                 progress(len(choices), len(distinct))
         return choices
-
-
-def _finished(part: Sentence, choice: Choice, result: Translation) -> str:
-    result.confidence = min(result.confidence, choice.confidence if choice.text else 0.0)
-    if not choice.text:  # never drop a sentence
-        result.notes.append("Not translated: the model wrote nothing for it.")
-    return part.finish(choice.text) if choice.text else part.text

@@ -1,6 +1,7 @@
 """The engine that runs `generate()`."""
 
 from collections.abc import Iterable, Sequence
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -63,10 +64,10 @@ def generate(
 
 
 @torch.no_grad()
-def mean_log_probabilities(model: Any, sources: list[Ids], targets: list[Ids], given: int = 0) -> list[float]:
-    """Of each target's tokens, but for the first `given`, by any encoder-decoder."""
+def log_probabilities(model: Any, sources: list[Ids], targets: list[Ids]) -> list[list[float]]:
+    """Of each target's tokens, by any encoder-decoder."""
     order = sorted(range(len(targets)), key=lambda index: -len(targets[index]))
-    scores: dict[int, float] = {}
+    scores: dict[int, list[float]] = {}
     while len(scores) < len(order):
         size = max(1, MOST_LOGITS // (len(targets[order[len(scores)]]) * model.config.vocab_size))
         batch = order[len(scores) : len(scores) + min(size, BATCH_SIZE)]
@@ -74,15 +75,14 @@ def mean_log_probabilities(model: Any, sources: list[Ids], targets: list[Ids], g
         shown = F.pad(labels[:, :-1].clamp(min=0), (1, 0), value=model.config.decoder_start_token_id)
         inputs = _inputs(model, [sources[index] for index in batch])
         logits = model(**inputs, decoder_input_ids=shown, use_cache=False).logits
-        labels[:, :given] = IGNORED
         losses = F.cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), reduction="none").view_as(labels)
-        scores.update(zip(batch, (-losses.sum(1) / (labels != IGNORED).sum(1).clamp(min=1)).tolist(), strict=True))
+        scores |= {index: row[: len(targets[index])] for index, row in zip(batch, (-losses).tolist(), strict=True)}
     return [scores[index] for index in range(len(order))]
 
 
 class TorchEngine(TaggedEngine):
     def __init__(self, model: Any, tokenizer: SaltTokenizer) -> None:
-        super().__init__(vars(model.trained_config()), tokenizer.languages, tokenizer.detector)
+        super().__init__(vars(model.trained_config()), tokenizer.languages, tokenizer.get_vocab(), tokenizer.detector)
         self.model, self.tokenizer = model, tokenizer
         self.generation = vars(model.generation_config)
 
@@ -95,18 +95,21 @@ class TorchEngine(TaggedEngine):
     def tag_id(self, language: str) -> int:
         return self.tokenizer.tag_id(language)
 
-    def search(self, sources: list[Ids], count: int, batch_size: int = BATCH_SIZE, **settings: Any) -> list[Scored]:
+    def search(
+        self, sources: list[Ids], count: int, barred: Ids, batch_size: int = BATCH_SIZE, **settings: Any
+    ) -> list[Scored]:
         eos, found = self.tokenizer.eos_token_id, dict[int, Scored]()
-        settings = {"suppress_tokens": [token for token in self.tokenizer.all_special_ids if token != eos], **settings}
+        special = [token for token in self.tokenizer.all_special_ids if token != eos]
+        settings = {"suppress_tokens": special + barred + (self.generation["suppress_tokens"] or []), **settings}
         # Sentences of one length and one target finish at about the same step.
         order = sorted(range(len(sources)), key=lambda index: (sources[index][0], len(sources[index])))
         for start in range(0, len(order), batch_size):
             batch = order[start : start + batch_size]
             rows = generate(self.model, [sources[index] for index in batch], eos, count, **settings)
             scores = self.score_ids([sources[index] for index in batch for _ in range(count)], rows)
-            scored = list(zip(rows, scores, strict=True))
+            scored = list(zip(rows, map(fmean, scores), strict=True))
             found |= {index: scored[place * count : (place + 1) * count] for place, index in enumerate(batch)}
         return [found[index] for index in range(len(sources))]
 
-    def score_ids(self, sources: list[Ids], targets: list[Ids]) -> list[float]:
-        return mean_log_probabilities(self.model, sources, targets)
+    def score_ids(self, sources: list[Ids], targets: list[Ids]) -> list[list[float]]:
+        return log_probabilities(self.model, sources, targets)

@@ -21,13 +21,13 @@ STEPS_A_MINUTE, CHARACTERS_A_MINUTE = 150, 800_000
 
 _FIELDS = ("d_model", "ffn_dim", "encoder_layers", "decoder_layers")
 _SIZE_BY_EFFORT = {
-    8: (128, 512, 2, 1),
-    25: (128, 512, 3, 2),
-    90: (192, 512, 3, 2),
+    12: (128, 512, 2, 1),
+    40: (128, 512, 3, 2),
+    120: (192, 512, 3, 2),
     240: (256, 768, 3, 2),
     math.inf: (256, 1024, 4, 3),
 }
-_VOCABULARY_BY_CHARACTERS = {30_000: 1000, 100_000: 2000, 1_000_000: 4000, math.inf: 8000}
+_VOCABULARY_BY_CHARACTERS = {30_000: 1000, 100_000: 2000, 1_000_000: 4000, 4_000_000: 8000, math.inf: 12_000}
 _DROPOUT_BY_EPOCHS = {5: 0.0, 15: 0.1, 40: 0.2, math.inf: 0.3}
 REPEATED_EPOCHS = 3  # from about here on, a model starts to recite its targets
 TOKEN_DROPOUT = 0.2

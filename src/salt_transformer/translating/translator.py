@@ -9,7 +9,7 @@ from ..engines.folders import ModelFolder
 from ..engines.loading import load_engine
 from ..model.errors import UsageError
 from ..model.flow import Flow, Passage, Progress, Translation, check_texts, with_whole_lines
-from ..model.sentence import Sentence
+from ..model.segmentation import readable
 
 MOST_BEAMS = 64
 
@@ -67,7 +67,7 @@ class Translator:
         check_texts(texts := _as_list(texts))
         if self.engine.detector is None:
             raise UsageError("This model has no statistics of its languages. One that `train` makes today has them.")
-        return self.engine.detector.detect([Sentence(text).seen for text in texts])
+        return self.engine.detector.detect([readable(text) for text in texts])
 
     def passages(
         self,

@@ -1,6 +1,6 @@
 """Vary a pair of sentences, to teach what a clean corpus lacks: figures, new words, long sentences, careless typing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ Span = tuple[int, int]
 
 # The chance of each change, in a pair that is varied. One that gets neither of the first two always gets the last.
 JOINING, TYPING, SUBSTITUTING = 0.15, 0.25, 0.4
+LABEL = 0.08  # in place of all those: one linked word, or a name, alone
+JOINING_AGAIN = 0.35  # after each joining. Four or five of SALT's sentences make 60 words.
 # A figure in the place of one of these teaches where figures go, as in "3 goats" and "embuzi 3".
 NUMERAL = regex.compile(r"(?<![\w-])(?:two|three|four|five|six|seven|eight|nine|ten)(?![\w-])", regex.IGNORECASE)
 _ARTICLE = regex.compile(r"(?ri)(?<![\w-])(?:the|an?) ")  # matched backwards from a word
@@ -43,16 +45,33 @@ class Augmenter:
             pair: Inventor(self.words[pair.source], self.words[pair.target], english) for pair in self.lexicons
         }
 
-    def vary(self, pair: Pair, other: Pair, direction: Direction, random: Random) -> Pair:
-        """`pair`, changed alike on both sides. It may be joined to `other`, a pair of the same direction."""
+    def vary(self, pair: Pair, another: Callable[[], Pair], direction: Direction, random: Random) -> Pair:
+        """`pair`, changed alike on both sides. It may be joined to others of the same direction, from `another`."""
+        if random.random() < LABEL and (label := self._label(pair, direction, random)):
+            return label
         joining, typing = random.random() < JOINING, random.random() < TYPING
         pair = pair[0].strip(), pair[1].strip()
         if random.random() < SUBSTITUTING or not (joining or typing):
             pair = self._substitute(pair, direction, random)
-        if joining:
-            other = self._substitute(other, direction, random) if random.random() < SUBSTITUTING else other
-            pair = self._join(pair, other, direction)
+        while joining:
+            other = self._substitute(another(), direction, random) if random.random() < SUBSTITUTING else another()
+            pair, joining = self._join(pair, other, direction), random.random() < JOINING_AGAIN
         return self._mistype(pair, direction, random) if typing else pair
+
+    def _label(self, pair: Pair, direction: Direction, random: Random) -> Pair | None:
+        """As on a form. A model that has seen only sentences makes one of it."""
+        order = 1 if direction in self.lexicons else -1
+        pair, direction = (pair[::order][0], pair[::order][1]), Direction(*direction[::order])
+        if not (slots := self._slots(pair, direction)):
+            return None
+        spans, kind = random.choice(slots[:3])
+        words = [text[slice(*span)] for text, span in zip(pair, spans, strict=True)]
+        if kind == "name":
+            words = [self.inventors[direction].invent(kind, False, random)] * 2
+        else:
+            case = random.choice((str.lower, str.capitalize))
+            words = [case(word) for word in words]
+        return words[::order][0], words[::order][1]
 
     def _join(self, pair: Pair, other: Pair, direction: Direction) -> Pair:
         """As two clauses, since the pipeline never shows the model two sentences."""

@@ -1,6 +1,7 @@
 """Pairs of which a share is varied, anew in each epoch."""
 
 from collections.abc import Iterator
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...data.table import Table
 from ...model.tokenization_salt import SaltTokenizer
 from ..recipe import Recipe
 from ..workers import with_workers
-from .augmentation import NUMERAL, Augmenter
+from .augmentation import NUMERAL, Augmenter, Pair
 from .pairs import Encoded, PairDataset, TokenRows, encode
 
 NUMERAL_WEIGHT = 3  # a row with a numeral is this much likelier to be varied, as there are few
@@ -73,14 +74,21 @@ class VariedPairs(torch.utils.data.Dataset):
         return chosen, iter(loader)
 
     def _vary(self, chosen: np.ndarray, seed: str) -> Encoded:
-        random, (directions, rows), cells = Random(seed), self.plain.pairs.T, list[str]()
+        random, directions, cells = Random(seed), self.plain.pairs[:, 0], list[str]()
         starts = np.searchsorted(directions, np.arange(len(self.plain.directions) + 1)).tolist()
         for index, number in zip(chosen.tolist(), directions[chosen].tolist(), strict=True):
-            direction = self.plain.directions[number]
-            source, target = self.table[direction.source], self.table[direction.target]
-            row, other = int(rows[index]), int(rows[random.randrange(starts[number], starts[number + 1])])
-            cells += self.augmenter.vary((source[row], target[row]), (source[other], target[other]), direction, random)
+            direction, others = self.plain.directions[number], range(starts[number], starts[number + 1])
+            another = partial(self._drawn, others, random)
+            cells += self.augmenter.vary(self._texts(index), another, direction, random)
         return encode(self.tokenizer, cells)
+
+    def _texts(self, index: int) -> Pair:
+        number, row = self.plain.pairs[index].tolist()
+        source, target = self.plain.directions[number]
+        return self.table[source][row], self.table[target][row]
+
+    def _drawn(self, indices: range, random: Random) -> Pair:
+        return self._texts(random.choice(indices))
 
     def __len__(self) -> int:
         return len(self.plain)

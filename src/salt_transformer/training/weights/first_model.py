@@ -4,7 +4,7 @@ from copy import copy
 
 from transformers import set_seed
 
-from ...engines.folders import vocabulary_hash
+from ...engines.folders import ModelFolder, vocabulary_hash
 from ...model.configuration_salt import SaltConfig
 from ...model.detection import Detector
 from ...model.modeling_salt import SaltPreTrainedModel
@@ -50,6 +50,8 @@ def starting_model(
             decoder_ffn_dim=recipe.ffn_dim,
             dropout=recipe.dropout,
         )
+    conventions = {**ModelFolder("bundled").config["conventions"], **(config.conventions or {})}
+    config.conventions = {code: conventions[code] for code in tokenizer.languages if code in conventions}
     config.vocabulary_hash = vocabulary_hash(tokenizer.backend_tokenizer)
     model = objective.model_class(config)
     if base:

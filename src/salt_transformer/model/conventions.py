@@ -1,0 +1,47 @@
+"""What a language's words do to a figure or a sentence. These are data, in a model's config: see docs/text.md."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+import regex
+
+_FIGURE = r"(?P<figure>\d{1,9}(?:[.,:]\d{1,3}){0,3})(?![\w%]|[.,:]\d)"
+_TIME = regex.compile(r"(1[0-2]|0?[1-9])(?:[:.]([0-5]\d))?")
+
+
+class Conventions:
+    """Those of all a model's languages together. The words differ, so a text's language need not be known."""
+
+    def __init__(self, languages: Mapping[str, Mapping[str, Any]] | None = None) -> None:
+        self.languages = languages = languages or {}
+
+        def listed(name: str) -> dict[str, str]:
+            return {word.lower(): code for code, facts in languages.items() for word in facts.get(name, ())}
+
+        self.clocks, self.multipliers = listed("clock"), listed("multipliers")
+        self.joiners, self.negations = set(listed("joiners")), set(listed("negations"))
+        lengths, words = list(listed("durations")), [*self.clocks, *listed("hours"), *self.multipliers]
+        # A word, and the figure that it changes.
+        self.expression = regex.compile(
+            rf"(?i)(?<!\b\L<lengths> )(?<!\w)(?P<word>\L<words>) {_FIGURE}" if words else "(?!)",
+            **({"lengths": lengths or ["\0"], "words": words} if words else {}),
+        )
+
+    def first_hour(self, language: str | None) -> int:
+        """The time of day from which it counts hours."""
+        return self.languages.get(language or "", {}).get("first_hour", 0)
+
+    def render(self, expression: regex.Match, target: str | None) -> tuple[str, str]:
+        """The words that the model should still see, and the rest: as a reader of `target` needs it, or as typed."""
+        word, figure = expression["word"].lower(), expression["figure"]
+        if word in self.multipliers and regex.fullmatch(r"\d+(\.\d\d?)?", figure):
+            value = Decimal(figure) * self.languages[self.multipliers[word]]["multipliers"][word]
+            return "", f"{value.normalize():,f}"
+        pattern = self.languages.get(target or "", {}).get("whole_hour")
+        if word in self.clocks and pattern and (time := _TIME.fullmatch(figure)):
+            hour = (int(time[1]) + self.first_hour(self.clocks[word]) - self.first_hour(target) - 1) % 12 + 1
+            shown = f"{hour}:{time[2]}" if time[2] else pattern.replace("{}", str(hour))
+            return expression["word"].rpartition(" ")[0] + " ", shown
+        before, space, last = expression["word"].rpartition(" ")
+        return before + space, f"{last} {figure}"

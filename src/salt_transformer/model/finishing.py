@@ -1,0 +1,52 @@
+"""Put back what was set aside from each sentence, which takes knowing which words translate which.
+
+The model is asked: the words of a translation that grow unlikely when some of the source is hidden translate that part.
+So any engine that can score will do, and a sentence with nothing to place costs nothing.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from .choosing import Choice
+from .engine import Engine, Request
+from .literals import misplaced_numbers
+from .marks import Span
+from .sentence import Sentence
+
+MOST_SPANS = 10  # that are asked about, in one sentence. The rest go about as far into it as they were.
+
+
+class Finished(NamedTuple):
+    text: str
+    confidence: float
+    notes: list[str]
+
+
+def finish_all(
+    engine: Engine, sentences: Sequence[Sentence], choices: Mapping[Request, Choice]
+) -> dict[Sentence, Finished]:
+    requests = {sentence: sentence.request() for sentence in sentences}
+    words = {sentence: sentence.words_of(choices[request].text) for sentence, request in requests.items()}
+    spans = {sentence: sorted(sentence.spans(row))[:MOST_SPANS] for sentence, row in words.items() if row}
+
+    def question(sentence: Sentence, span: Span | None) -> tuple[Request, tuple[str, ...]]:
+        return requests[sentence]._replace(text=sentence.without(span) if span else sentence.seen), (*words[sentence],)
+
+    asked = list(dict.fromkeys(question(it, span) for it, row in spans.items() if row for span in (None, *row)))
+    scores = engine.word_scores([request for request, _ in asked], [row for _, row in asked])
+    answers = dict(zip(asked, scores, strict=True))
+
+    def evidence(sentence: Sentence, span: Span) -> Sequence[float]:
+        whole, hidden = answers[question(sentence, None)], answers[question(sentence, span)]
+        return [before - after for before, after in zip(whole, hidden, strict=True)]
+
+    finished = {}
+    for sentence, request in requests.items():
+        if not words[sentence]:  # never drop a sentence
+            finished[sentence] = Finished(sentence.text, 0.0, ["Not translated: the model wrote nothing for it."])
+            continue
+        text, notes = sentence.finish(words[sentence], {span: evidence(sentence, span) for span in spans[sentence]})
+        if not notes and misplaced_numbers(sentence.seen, choices[request].text):
+            notes = ["The model repeated or miscopied a figure, and that was mended. Check where each stands."]
+        finished[sentence] = Finished(text, choices[request].confidence, notes + sentence.cautions())
+    return finished
