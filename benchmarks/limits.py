@@ -15,7 +15,7 @@ from common import print_table
 from pyarrow import parquet
 
 from salt_transformer import Translator, load_corpus
-from salt_transformer.cli.files import read_blocks
+from salt_transformer.documents.text import read_blocks
 from salt_transformer.limits import DEEPEST_XML, LARGEST_UNPACKED, LONGEST_LINE
 from salt_transformer.model.errors import UsageError
 

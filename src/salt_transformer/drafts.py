@@ -1,7 +1,7 @@
-"""An output folder that gets all its files or none."""
+"""An output file that is whole or absent, and an output folder that gets all its files or none."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,3 +31,24 @@ def filling(folder: Path) -> Iterator[Path]:
                 file.replace(folder / file.name)
     except OSError as error:
         raise UsageError(f"Could not write to {folder}: {error.strerror}. Give another --output.") from error
+
+
+def check_new(path: Path, option: str = "--output") -> None:
+    """Refuse a bad --output before the work, not after it."""
+    if path.exists():
+        raise UsageError(f"{path} already exists. Remove it, or give another {option}.")
+    if not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent}. Create it, or give another {option}.")
+
+
+def write_new(blocks: Iterable[bytes], path: Path) -> None:
+    """The file gets its name only when it is whole."""
+    try:
+        with TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            with draft.open("wb") as file:
+                file.writelines(blocks)
+            check_new(path)
+            draft.rename(path)
+    except OSError as error:
+        raise UsageError(f"Could not write {path}: {error.strerror}. Give another --output.") from error

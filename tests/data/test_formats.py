@@ -13,7 +13,7 @@ import pytest
 from pyarrow import parquet
 
 from salt_transformer import load_corpus
-from salt_transformer.data.formats import excel
+from salt_transformer.data.formats import package
 from salt_transformer.data.formats import parquet as parquet_reader
 from salt_transformer.limits import LONGEST_LINE
 from salt_transformer.model.errors import UsageError
@@ -224,7 +224,7 @@ def test_a_line_past_the_limit_is_refused(tmp_path, name, start):
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     *_, workbook, _, _, table, _, _ = save_in_every_format(tmp_path, ROWS)
-    for reader, path in ((excel, workbook), (parquet_reader, table)):
+    for reader, path in ((package, workbook), (parquet_reader, table)):
         monkeypatch.setattr(reader, "LARGEST_UNPACKED", 100)
         with pytest.raises(UsageError, match="over 0 MB"):
             load_corpus(path)

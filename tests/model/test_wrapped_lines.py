@@ -1,6 +1,6 @@
 import pytest
 
-from salt_transformer.cli.files import with_lines_joined
+from salt_transformer.documents.text import with_lines_joined
 from salt_transformer.model.wrapped_lines import join_wrapped_lines, looks_wrapped
 
 LIST = "Bring these things with you when you come in\r\n- your card\r\n\r\nthanks"

@@ -44,8 +44,8 @@ def test_the_alignment_is_model_1_both_ways():
             for side in (0, 1)
         )
     links = alignment.align(alignment.Sentences.of(first), alignment.Sentences.of(second))
-    assert len(links.count) >= 4
-    assert links.count == pytest.approx([count[link] for link in zip(links.first, links.second, strict=True)])
+    assert len(links.times) >= 4
+    assert links.times == pytest.approx([count[link] for link in zip(links.first, links.second, strict=True)])
 
 
 def nearest_is_its_translation(run, script, other):

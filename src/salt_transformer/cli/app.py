@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -43,11 +43,22 @@ def translate(
     text: Annotated[list[str] | None, Argument(help="Without TEXT or --input, standard input is read.")] = None,
     source: Annotated[str | None, Option("--from", metavar="LANG", help="By default, it is detected.")] = None,
     model: Model = "bundled",
-    input_file: Annotated[Path | None, Option("--input", metavar="FILE", help="A UTF-8 text file.")] = None,
+    input_file: Annotated[
+        Path | None,
+        Option("--input", metavar="FILE", help="Text, Word, a sheet or form, subtitles, HTML, Markdown or PO."),
+    ] = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="A new file for the translation.")] = None,
     join_lines: Annotated[
         bool, Option("--join-lines", help="Join lines that end in mid-sentence, as a PDF's do.")
     ] = False,
+    column: Annotated[str | None, Option(metavar="NAME", help="The header of a sheet's column to translate.")] = None,
+    memory: Annotated[
+        list[str] | None, Option(metavar="FILE", help="People's translations, to reuse. Repeatable.")
+    ] = None,
+    glossary: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Terms and their translations. Repeatable.")
+    ] = None,
+    review: Annotated[Path | None, Option(metavar="FILE", help="A new .xlsx file, to check the sentences in.")] = None,
     as_json: Annotated[
         bool, Option("--json", help="Print an object for each text or line, with its language, confidence and notes.")
     ] = False,
@@ -55,23 +66,22 @@ def translate(
     engine: EngineName = None,
     device: Device = None,
 ) -> None:
-    """Translate text, keeping its layout."""
-    from . import files
-    from .translating import Job
+    """Translate text or a file, keeping its layout."""
+    from ..drafts import write_new
+    from ..translating.job import Job, check_files
 
     if text and input_file:
         raise UsageError("Give TEXT or --input, not both.")
-    input_file, output = (path and path.expanduser() for path in (input_file, output))
-    if output:
-        files.check_new(output)
-    if text:
-        files.check_arguments(text)
-    blocks = iter(()) if text else files.read_blocks(input_file)
-    translator = salt_transformer.Translator(model, engine=engine, device=device, beams=beams)
-    job = Job(translator, to, source, join_lines, as_json)
-    blocks = files.with_lines_joined(blocks) if join_lines else blocks
-    files.write_blocks(job.of_arguments(text) if text else job.of_document(blocks), output)
-    job.report()
+    input_file, output, review = (path and path.expanduser() for path in (input_file, output, review))
+    check_files(input_file, output, review, column)
+    console.check_arguments(text or [])
+    options: dict[str, Any] = {"engine": engine, "device": device, "beams": beams}
+    translator = salt_transformer.Translator(model, memory=memory, glossary=glossary, **options)
+    job = Job(translator, to, source, join_lines, review)
+    blocks = job.of_texts(text, as_json) if text else job.of_file(input_file, column, as_json)
+    write_new(blocks, output) if output else console.print_blocks(blocks)
+    job.write_review()
+    console.print_doubts(job.notes, job.doubtful, job.sentences)
 
 
 def _add_training_command(name: str, summary: str) -> None:
@@ -177,17 +187,17 @@ def attention(
 ) -> None:
     """Translate a sentence, and draw which words the model looks at."""
     from ..data.languages import match_language
+    from ..drafts import check_new, write_new
     from ..engines.networks import load_torch_engine
     from ..inference import pictures
     from ..inference.attention_map import map_attention
-    from . import files
 
     pictures.check_format(output := output.expanduser())
-    files.check_new(output)
-    files.check_arguments([text])
+    check_new(output)
+    console.check_arguments([text])
     translator = load_torch_engine(model, device)
     found = map_attention(translator, text, match_language(to, translator.tokenizer.languages), kind)
-    files.write_new([pictures.render(pictures.draw_attention(found, layer, heads), output.suffix)], output)
+    write_new([pictures.render(pictures.draw_attention(found, layer, heads), output.suffix)], output)
     print(found.translation)
 
 

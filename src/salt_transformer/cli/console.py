@@ -6,7 +6,8 @@ import logging
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from typing import Any
 from tqdm import tqdm
 
 from ..model.errors import UsageError
+
+MOST_NOTES = 20  # --json and --review have them all
 
 
 class _AboveProgressBar(logging.Handler):
@@ -75,3 +78,28 @@ def print_run(record: dict[str, Any], output: Path) -> None:
             [[name, *figures(record["before"].get(name)), *figures(row)] for name, row in best["directions"].items()],
         )
         print(table, end="")
+
+
+def check_arguments(texts: Sequence[str]) -> None:
+    try:
+        "".join(texts).encode()
+    except UnicodeEncodeError as error:
+        raise UsageError("TEXT is not valid Unicode. Put it in a UTF-8 file, and give that as --input.") from error
+
+
+def print_blocks(blocks: Iterable[bytes]) -> None:
+    """As they come, and with their own line ends."""
+    for block in blocks:
+        with tqdm.external_write_mode():
+            sys.stdout.buffer.write(block)
+            sys.stdout.buffer.flush()
+
+
+def print_doubts(notes: Counter[str], doubtful: int, sentences: int) -> None:
+    def counted(count: int) -> str:
+        return f"{count:,} sentence{'s' * (count != 1)}"
+
+    for note, count in notes.most_common(MOST_NOTES):
+        print(f"{note} ({counted(count)})", file=sys.stderr)
+    if sentences:
+        print(f"{doubtful:,} of {counted(sentences)} need{'s' * (doubtful == 1)} a person's check.", file=sys.stderr)

@@ -6,13 +6,15 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ..model.errors import UsageError
+from . import review_rows
 from .columns import choose_columns, flatten, named_columns, row_of
-from .formats import delimited, excel, jsonl, parquet, tmx
+from .formats import delimited, jsonl, tmx
 from .headers import declared
 from .languages import drop_needless_scripts, meanings
 from .rows import CHUNK, Record, Rows, Survey
 
-SUFFIXES = (*delimited.SUFFIXES, *excel.SUFFIXES, *jsonl.SUFFIXES, *parquet.SUFFIXES, *tmx.SUFFIXES)
+_WORKBOOKS = (".xlsx", ".xlsm")
+SUFFIXES = (*delimited.SUFFIXES, *_WORKBOOKS, *jsonl.SUFFIXES, ".parquet", *tmx.SUFFIXES)
 _PACKED = (".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz", ".zst", ".7z", ".rar")
 _PAIR = re.compile(r"(?:.*\.)?([^.-]+)-([^.-]+)")
 
@@ -20,7 +22,7 @@ _PAIR = re.compile(r"(?:.*\.)?([^.-]+)-([^.-]+)")
 def read_file(path: Path, languages: Sequence[str] | None) -> Iterator[Record]:
     """If neither `languages` nor the headers say what the columns are, a name such as `words.eng-lug.tsv` does."""
     in_name = _languages_in_name(path)
-    records = map(flatten, _read(path, languages or in_name))
+    records = map(flatten, filter(review_rows.counts, _read(path, languages or in_name)))
     head = list(islice(records, CHUNK))
     survey: Survey = {}
     if in_name and Rows(head, survey).count:
@@ -41,12 +43,16 @@ def _read(path: Path, languages: Sequence[str]) -> Iterator[Record]:
     suffix = path.suffix.lower()
     if suffix in delimited.SUFFIXES:
         return delimited.read_delimited(path, languages)
-    if suffix in excel.SUFFIXES:
-        return excel.read_excel(path, languages)
+    if suffix in _WORKBOOKS:
+        from .formats.excel import read_excel  # not at the top: its library, like Parquet's, is slow to import
+
+        return read_excel(path, languages)
     if suffix in jsonl.SUFFIXES:
         return jsonl.read_jsonl(path)
-    if suffix in parquet.SUFFIXES:
-        return parquet.read_parquet(path)
+    if suffix == ".parquet":
+        from .formats.parquet import read_parquet
+
+        return read_parquet(path)
     if suffix in tmx.SUFFIXES:
         return tmx.read_tmx(path)
     if suffix in _PACKED:

@@ -102,6 +102,12 @@ def language_name(code: str) -> str:
     return f"{name} ({script})" if script else name
 
 
+def short_code(code: str) -> str:
+    """As web pages and forms have it: two letters, if the language has such a code."""
+    bare, _, script = code.partition("_")
+    return getattr(_iso().languages.get(alpha_3=bare), "alpha_2", bare) + (f"-{script}" if script else "")
+
+
 def without_script(code: str) -> str:
     return code.partition("_")[0]
 

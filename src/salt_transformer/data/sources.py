@@ -2,11 +2,9 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
-
-import datasets
 
 from ..model.errors import UsageError
 from . import salt
@@ -42,7 +40,9 @@ def read_source(source: str | Path, languages: Sequence[str] | None) -> dict[str
         return {"train": read_file(path, languages)}
     hub = _HUB_ID.fullmatch(source) if isinstance(source, str) else None
     if hub and path.suffix.lower() not in _FILE_SUFFIXES and not path.parent.exists():
-        return _read_hub(hub["repo"], hub["config"] or salt.HUB_CONFIGS.get(hub["repo"]))
+        from .hub import read_hub  # not at the top: it imports datasets
+
+        return read_hub(hub["repo"], hub["config"] or salt.HUB_CONFIGS.get(hub["repo"]), _SPLITS)
     raise UsageError(f"There is no file or folder {source}. Give a path, a Hub data set such as owner/name, or `salt`.")
 
 
@@ -85,25 +85,3 @@ def _split_of(name: str, path: Path) -> str | None:
     if len(splits) > 1:
         raise UsageError(f"The name of {path} gives more than one split. Rename it.")
     return splits.pop() if splits else None
-
-
-def _read_hub(repo: str, config: str | None) -> dict[str, Iterable[Record]]:
-    try:
-        loaded = datasets.load_dataset(repo, config)
-    except Exception as error:  # a missing or gated repository, a missing config, and any failure of the network
-        raise UsageError(
-            f"There is no folder {repo}, and it did not load as a Hub data set: {str(error).strip()[:400]}\n"
-            f"Check the name. A gated data set needs `hf auth login`; a config is given as {repo}:CONFIG."
-        ) from error
-    splits: dict[str, Iterable[Record]] = {
-        _SPLITS[name]: _hub_records(rows, f"{repo}, {name}") for name, rows in loaded.items() if name in _SPLITS
-    }
-    if not splits:
-        raise UsageError(f"{repo} has no train, dev or test split, only: {', '.join(loaded)}. Save one as JSON Lines.")
-    return splits
-
-
-def _hub_records(rows: datasets.Dataset, name: str) -> Iterator[Record]:
-    # As Arrow, so that a column of audio or pictures is not decoded.
-    records = (record for batch in rows.with_format("arrow").iter(1000) for record in batch.to_pylist())
-    return (flatten((f"{name}, row {number}", record)) for number, record in enumerate(records, start=1))

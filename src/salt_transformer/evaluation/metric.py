@@ -5,15 +5,16 @@ from typing import Any
 
 import datasets
 import evaluate
-import pycountry
 from sacrebleu.metrics import BLEU, CHRF
+
+from ..data.languages import short_code, without_script
 
 _CHINESE = ("cmn", "yue")  # ISO 639-3 splits up the language that sacrebleu calls zh
 
 
 def bleu_for(language: str) -> BLEU:
     """With sacrebleu's tokenizer for that target. Chinese, Japanese and Korean have their own."""
-    short = getattr(pycountry.languages.get(alpha_3=language.partition("_")[0]), "alpha_2", "")
+    short = short_code(without_script(language))
     try:
         return BLEU(force=True, trg_lang="zh" if language[:3] in _CHINESE else short)
     except RuntimeError:

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from datasets import concatenate_datasets
 
-from ..data.corpus import Part, merge
+from ..data.corpus import merge
+from ..data.parts import Part
 from ..data.splits import corpus_hash
 from ..data.trained_rows import read_trained, trained_on
 from ..model.errors import UsageError

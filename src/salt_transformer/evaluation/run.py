@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..data.corpus import Languages, Source, read_sources
 from ..data.directions import Direction, available_directions, sentence_pairs
+from ..data.parts import Languages, Source, read_sources
 from ..data.table import Table
 from ..drafts import new_folder
 from ..model.errors import UsageError

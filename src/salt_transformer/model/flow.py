@@ -8,7 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from .choosing import Choice, translate_and_choose
 from .engine import Engine, Request
@@ -62,6 +62,10 @@ class Passage:
     def sentences(self) -> list[Translation]:
         return [unit.result for unit in self.units]
 
+    def pairs(self) -> list[tuple[str, Translation]]:
+        """Each sentence as it came, with its result."""
+        return [(unit.text, unit.result) for unit in self.units]
+
     def whole(self) -> Translation:
         letters = Counter[str | None]()
         for unit in self.units:  # mixed text counts as the language that was translated
@@ -93,6 +97,15 @@ def with_whole_lines(texts: Sequence[str], join_lines: bool) -> list[str]:
     return list(map(join_wrapped_lines, texts) if join_lines else texts)
 
 
+class Aids(Protocol):
+    """What people have settled, which comes before the model."""
+
+    def recall(self, text: str, source: str | None, target: str) -> Translation | None: ...
+
+    def terms(self, words: Sequence[str], source: str | None, target: str) -> list[tuple[tuple[int, int], str]]:
+        """Stretches of `words`, each with its required translation."""
+
+
 class Flow:
     """
     Args:
@@ -103,6 +116,7 @@ class Flow:
 
     def __init__(self, engine: Engine, name_of: Callable[[str], str] = str, choose: bool = True, **search: Any) -> None:
         self.engine, self.name_of, self.choose, self.search = engine, name_of, choose, search
+        self.aids: Aids | None = None
 
     def translate(
         self,
@@ -128,7 +142,7 @@ class Flow:
             for number, (text, target) in enumerate(zip(texts, targets, strict=True))
         ]
         units = [unit for passage in passages for unit in passage.units]
-        units = [unit for unit in units if not self._is_a_name(unit)]
+        units = [unit for unit in units if not self._is_recalled(unit) and not self._is_a_name(unit)]
         self._carry(units if src_lang else self._find_languages(units), progress)
         return passages
 
@@ -139,6 +153,12 @@ class Flow:
                 for piece, has_words in segment(text, self.engine.reading.is_common)
             ]
         )
+
+    def _is_recalled(self, unit: _Unit) -> bool:
+        found = self.aids.recall(unit.text, unit.result.src_lang, unit.target) if self.aids else None
+        if found:
+            unit.result = found
+        return found is not None
 
     def _is_a_name(self, unit: _Unit) -> bool:
         if is_name := len(unit.text) < 100 and self.engine.reading.is_name(readable(unit.text)):
@@ -180,6 +200,10 @@ class Flow:
         vias = [first[unit.result.src_lang, unit.target] for unit in units]
         parts = [self.cut(unit.text, unit.result.src_lang, via) for unit, via in zip(units, vias, strict=True)]
         sentences = [part for row in parts for part in row if isinstance(part, Sentence)]
+        for sentence in sentences:
+            if self.aids:
+                words = list(map(sentence.label, sentence.seen.split()))
+                sentence.terms = self.aids.terms(words, sentence.source, str(sentence.target))
         choices = self._ask([sentence.request() for sentence in sentences], progress)
         finished, onward = finish_all(self.engine, sentences, choices), []
         for unit, via, row in zip(units, vias, parts, strict=True):
@@ -189,6 +213,8 @@ class Flow:
             result.notes += [note for part in done for note in part.notes] if done else [_UNREADABLE]
             if via != unit.target:
                 onward.append((result, via, self._split(result.text, via, unit.target)))
+                if self.aids and self.aids.terms(unit.text.split(), result.src_lang, unit.target):
+                    result.notes.append("Check its terms, which the glossary may not have reached.")
         if onward:
             self._carry([unit for *_, passage in onward for unit in passage.units], progress)
         for result, via, passage in onward:

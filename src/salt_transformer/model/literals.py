@@ -19,6 +19,7 @@ PATTERN = rf"""
   | \$?\{{\{{?[^{{}}\n]{{0,100}}+\}}\}}?   # placeholders
   | (?<!\d)%(?:\d\$|\(\w{{1,60}}+\))?[-+0\#]?\d?(?:\.\d)?[sdif@](?!\p{{L}})
   | (?<!\w)\$[A-Za-z_]\w*+ | %\w{{1,60}}+%
+  | <(?:https?|mailto):[^\s<>]{{1,2000}}+>
   | (?<!\S)=[A-Z]++\(\S{{1,200}}\)   # a formula
   | (?<![\w.+-])[\w.+-]++@\w[\w-]*+(?:\.\w[\w-]*+)*+   # an e-mail address
   | (?:   # a link
@@ -56,6 +57,7 @@ _DIGITS = regex.compile(r"( ?)([0-9]+)")
 _NAMED = regex.compile(r"(?r)(?<!\p{L})\p{L}{1,20}-")  # matched backwards from a number, as in COVID-19
 _WORD = regex.compile(r"[\p{Lu}\p{Ll}]{3}")  # fewer letters are an ending, as in 14th and 1990s
 _SHORT = regex.compile(r"[1-9][0-9]?")  # such a number stands for itself, since the words around it may depend on it
+_UNNAMED = regex.compile(r"%[^$(%]*|\{(?:[:!].*)?\}")
 _STAND_INS = (47, 83, 62, 59, 38, 74, 96, 25)
 _CASED = regex.compile(r"[\p{Lu}\p{Ll}]")
 
@@ -100,6 +102,12 @@ class StandIns:
             return match[1] + (match[2] or "") + number
 
         return regex.sub(r"( ?)((?<=\p{L})-)?([0-9]+)", mended, translation).strip()
+
+    def keep_order(self, translation: str) -> None:
+        """A program fills in `%s` and `{}` in turn, so they must come in the source's order."""
+        numbers = [number for number, literal in self.literals.items() if _UNNAMED.fullmatch(literal)]
+        written = [number for _, number in _DIGITS.findall(translation) if number in numbers]
+        self.literals.update(zip(written, [self.literals[number] for number in numbers], strict=True))
 
     def with_its_name(self, number: str, source: str) -> str:
         """`COVID-19` for 19."""

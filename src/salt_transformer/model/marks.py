@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import regex
 
 TAG = r"""</?[A-Za-z][\w:.-]*+(?:\s(?:[^<>"']|"[^"<>]{0,2000}+"|'[^'<>]{0,2000}+'){0,2000}+|/)?>"""
-LINK_END = r"\]\((?:[^()\s]|\([^()\s]{0,200}+\)){0,2000}+(?:[ ]\"[^\"]{0,200}+\")?\)"
+LINK_END = r"\]\[[^\[\]]{1,200}+\]|\]\((?:[^()\s]|\([^()\s]{0,200}+\)){0,2000}+(?:[ ]\"[^\"]{0,200}+\")?\)"
 MARK = rf"""{TAG}|{LINK_END}|!\[|\*{{1,3}}|_{{1,3}}|~~|[\p{{Ps}}\p{{Pe}}"“”«»‹›]
   | (?<![\w'‘’])['‘](?=\w(?:[^'‘’]|\b['’]\b){{0,200}}+(?<!\s)['’](?!\w))|(?<!\s)['’](?!\w)"""
 _VOID = {"br", "hr", "img", "input", "meta", "link", "wbr"}
@@ -128,7 +128,7 @@ class Marks:
                 first, end = free[0], free[-1] + 1
             else:
                 scores = evidence(pair.source)
-                first, end = _best_run(scores, free)
+                first, end = best_run(scores, free)
                 is_unclear |= max(scores[first:end]) < LEAST_EVIDENCE
                 first = free[0] if pair.opener is None else first
                 end = free[-1] + 1 if pair.closer is None else end
@@ -149,12 +149,12 @@ class Marks:
                     holder = holder.parent
                 room = range(*holder.target) if holder and holder.target else range(len(words))
                 at_end = mark.place >= (holder.source[1] if holder else self.words)
-                at = room[-1] if at_end else _best_run(evidence((mark.place - 1, mark.place)), room)[1] - 1
+                at = room[-1] if at_end else best_run(evidence((mark.place - 1, mark.place)), room)[1] - 1
                 ends[at].append(mark)
         return " ".join(map(_marked, starts, words, ends)), is_unclear
 
 
-def _best_run(scores: Sequence[float], free: Sequence[int]) -> Span:
+def best_run(scores: Sequence[float], free: Sequence[int]) -> Span:
     """The neighbouring free words that together stand out the most."""
     cost = max(max(scores[at] for at in free) / 4, 0.3)
     best, best_total, first, total = (free[0], free[0] + 1), -float("inf"), free[0], 0.0
@@ -171,5 +171,6 @@ def _marked(start: str, word: str, ends: list[Mark]) -> str:
     """A mark goes before the word's punctuation, unless it or an earlier one came after the source's."""
     cut = _END_MARKS.match(word).start() or len(word)
     inside = next((number for number, mark in enumerate(ends) if mark.after_stop), len(ends))
-    first, second = ("".join(mark.space + mark.text for mark in part) for part in (ends[:inside], ends[inside:]))
+    texts = [mark.space * (not mark.side) + mark.text for mark in ends]
+    first, second = "".join(texts[:inside]), "".join(texts[inside:])
     return start + word[:cut] + first + word[cut:] + second

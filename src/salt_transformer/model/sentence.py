@@ -6,6 +6,7 @@ marks that it never sees (`marks.py`).
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
 import regex
 
 from .engine import Request
@@ -13,11 +14,13 @@ from .literals import PATTERN, StandIns, misplaced_numbers
 from .marks import MARK, Mark, Marks, Span, read_mark
 from .reading import WORD, Reading
 from .segmentation import is_all_capitals, sentence_case
+from .terms import put_terms
 
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"
 _UNSEEN = dict.fromkeys(map(ord, _INVISIBLE))
 _PIECE = regex.compile(
-    rf"""(?P<space>\s++)|(?P<symbol>&(?:\w{{2,8}}|\#\w{{2,6}});|[\#*\d]\ufe0f?\u20e3|<!--.{{0,2000}}?-->)
+    rf"""(?P<space>\s++)|(?P<symbol>&(?:\w{{2,8}}|\#\w{{2,6}});|[\#*\d]\ufe0f?\u20e3|<!--.{{0,2000}}?-->
+    |\\[^\w\s]|\[\^\w{{1,50}}\])
     |(?P<word>[A-Za-z]++(?=[ ][A-Za-z]|[.,!?]?$))   # most of any text, and quick to find
     |(?P<literal>{PATTERN})|(?P<mark>{MARK})
     |(?P<word>\p{{L}}[\p{{L}}\p{{M}}\u200c\u200d{_INVISIBLE}]*+)|(?P<other>\X)""",
@@ -63,6 +66,7 @@ class Sentence:
         hidden, marks = self._lift(pieces)
         self.marks = Marks(marks, len(hidden.split()))
         self.in_capitals = is_all_capitals(hidden)
+        self.terms: list[tuple[Span, str]] = []  # of a glossary: words of `seen`, and what they must become
         self.seen = sentence_case(hidden) if self.in_capitals else self.reading.in_sentence_case(hidden, source)
 
     def _pieces(self) -> Iterator[tuple[str, str, int]]:
@@ -128,7 +132,8 @@ class Sentence:
 
     def spans(self, words: list[str]) -> set[Span]:
         """The stretches of `seen` whose part in `words` has to be known, for `finish`."""
-        return self.marks.spans() | set(map(self._span_of, self.stand_ins.missing(" ".join(words))))
+        terms = {span for span, _ in self.terms}
+        return terms | self.marks.spans() | set(map(self._span_of, self.stand_ins.missing(" ".join(words))))
 
     def without(self, span: Span) -> str:
         words = self.seen.split()
@@ -151,6 +156,8 @@ class Sentence:
                 words[0] = f"{name} {words[0]}"
             notes.append(f"The model did not place {self.stand_ins.literals[number]}. Check where it stands.")
 
+        self.stand_ins.keep_order(" ".join(words))
+
         def scores_for(span: Span) -> Sequence[float]:
             """A word that is spelt alike on both sides needs no other evidence."""
             held = {word.strip(".,;:!?") for word in source[slice(*span)]}
@@ -162,17 +169,23 @@ class Sentence:
             return [boost if is_alike else score for score, is_alike in zip(scores, alike, strict=True)]
 
         shown = [self.stand_ins.put_back(word.upper() if self.in_capitals else word) for word in words]
-        text, is_unclear = self.marks.lay_on(shown, scores_for)
+        kept = put_terms(shown, words, source, self.terms, scores_for)
+        text, is_unclear = self.marks.lay_on(
+            [shown[at] for at in kept], lambda span: np.take(scores_for(span), kept).tolist()
+        )
         return text, notes + ["Check which words the marks stand around."] * is_unclear
 
     def cautions(self) -> list[str]:
         """What no guard can be sure of."""
         literals, conventions = self.stand_ins.literals.values(), self.reading.conventions
         notes = ["Check that each figure is beside its own word."] * (sum(map(str.isdigit, literals)) > 1)
-        has_time = any(_TIME.search(literal) or conventions.expression.match(literal) for literal in literals)
-        if has_time and conventions.first_hour(self.source) != conventions.first_hour(self.target):
+        if conventions.first_hour(self.source) != conventions.first_hour(self.target) and self.has_time():
             notes.append("Check the time: these languages count hours from different starts.")
         return notes
+
+    def has_time(self) -> bool:
+        literals, expression = self.stand_ins.literals.values(), self.reading.conventions.expression
+        return any(_TIME.search(literal) or expression.match(literal) for literal in literals)
 
     def label(self, word: str) -> str:
         """A word of `seen`, or of its translation, as a reader would see it."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..data.corpus import Languages, Source, as_list
+from ..data.parts import Languages, Source, as_list
 from .objectives.masked_lm import MaskedLM
 from .objectives.objective import Objective
 from .objectives.translation import Translation

@@ -13,7 +13,8 @@ import torch
 from datasets import DatasetDict
 from transformers import TrainerState
 
-from ..data.corpus import Languages, Source, merge, read_sources
+from ..data.corpus import merge
+from ..data.parts import Languages, Source, read_sources
 from ..data.splits import corpus_hash, drop_overlap
 from ..data.table import as_table
 from ..data.trained_rows import write_trained

@@ -26,12 +26,12 @@ class _BadQuotes(UsageError):
 
 def read_delimited(path: Path, languages: Sequence[str]) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
-    separator, width = _layout(path, languages)
+    separator, width = find_layout(path, languages)
     quoted = separator != "\t" or _is_quoted(path, width)
     return to_records(_lines(path, separator, width, quoted), languages)
 
 
-def _layout(path: Path, languages: Sequence[str]) -> tuple[str, int]:
+def find_layout(path: Path, languages: Sequence[str]) -> tuple[str, int]:
     """The separator, and the cells in a row: those of the header, or else those that the most rows agree on."""
     text = list(islice((line for line in read_lines(path, newline="") if line.strip()), 10 * HEAD))
     agreement: dict[tuple[str, int], float] = {}

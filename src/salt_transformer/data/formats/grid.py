@@ -76,7 +76,8 @@ def to_records(lines: Iterable[Line], languages: Sequence[str]) -> Iterator[Reco
     titles, columns = _titles(header), _languages_by_place(header)
     for place, cells in chain(head, lines):
         # Sheets that were pasted together repeat the header, perhaps in another order, or have one of their own.
-        if _titles(cells) == titles or _starts_a_block((place, cells), titles, columns):
+        could_be = any(cell.count(" ") < 3 for cell in cells)  # a row of nothing but sentences is the usual one
+        if could_be and (_titles(cells) == titles or _starts_a_block((place, cells), titles, columns)):
             header, names = cells, []
             titles, columns = _titles(header), _languages_by_place(header)
             continue
@@ -99,7 +100,7 @@ def _starts_a_block(line: Line, titles: set[str], columns: dict[int, str]) -> bo
     """Whether a row is a header for the rows below it. `titles` and `columns` are of the header so far."""
     place, cells = line
     texts = [cell for at, cell in enumerate(cells) if cell.strip() and (at in columns or not columns)]
-    if not any(len(text) < _LONGEST_HEADER and is_unmistakable(_plain(text)) for text in texts):
+    if not any(len(text) < _LONGEST_HEADER and text.count(" ") < 3 and is_unmistakable(_plain(text)) for text in texts):
         return False
     codes = set(_languages_by_place(cells).values())
     listing = ", ".join(cell.strip() for cell in cells if cell.strip())

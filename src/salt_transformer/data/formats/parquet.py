@@ -10,8 +10,6 @@ from ...limits import LARGEST_UNPACKED
 from ...model.errors import UsageError
 from ..rows import Record
 
-SUFFIXES = (".parquet",)
-
 
 def read_parquet(path: Path) -> Iterator[Record]:
     try:

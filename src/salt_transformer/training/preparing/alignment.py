@@ -20,12 +20,12 @@ class Links(NamedTuple):
 
     first: np.ndarray
     second: np.ndarray
-    count: np.ndarray  # how often they do
+    times: np.ndarray  # how often they do
     forward: np.ndarray  # P(second | first)
     backward: np.ndarray  # P(first | second)
 
     def turned(self) -> "Links":
-        return Links(self.second, self.first, self.count, self.backward, self.forward)
+        return Links(self.second, self.first, self.times, self.backward, self.forward)
 
 
 class Sentences(NamedTuple):

@@ -42,11 +42,11 @@ def translations(first: Words, second: Words) -> dict[str, dict[str, float]]:
     """For each word of `first`, in lower case: the words of `second` that may translate it, with their Dice scores."""
     links = align(first.rows, second.rows)
     x, y = links.first, links.second
-    in_first, in_second = np.bincount(x, links.count)[x], np.bincount(y, links.count)[y]
-    dice = 2 * links.count / (in_first + in_second)
+    in_first, in_second = np.bincount(x, links.times)[x], np.bincount(y, links.times)[y]
+    dice = 2 * links.times / (in_first + in_second)
     uses = np.maximum(np.bincount(first.rows.ids)[x], np.bincount(second.rows.ids)[y])
     rare = uses <= max(COMMON * np.count_nonzero(first.rows.lengths * second.rows.lengths), 30)
     found: dict[str, dict[str, float]] = {}
-    for index in np.flatnonzero((links.count >= FEWEST_LINKS) & (dice >= LEAST_DICE) & rare):
+    for index in np.flatnonzero((links.times >= FEWEST_LINKS) & (dice >= LEAST_DICE) & rare):
         found.setdefault(first.spellings[x[index]], {})[second.spellings[y[index]]] = float(dice[index])
     return found

@@ -58,7 +58,8 @@ class Meanings:
 
 def translated(links: Links, vectors: Tensor) -> Tensor:
     """For each token, the sum of its translations' vectors, each weighted by how often and how surely it is one."""
-    places, weights = np.stack([links.first, links.second]), torch.from_numpy(links.count * links.forward).float()
+    places = torch.from_numpy(np.stack([links.first, links.second]))
+    weights = torch.from_numpy(links.times * links.forward).float()
     return torch.sparse_coo_tensor(places, weights, (len(vectors),) * 2, check_invariants=False) @ vectors
 
 

@@ -4,11 +4,12 @@ Translations start with embeddings that are close, and cross-attention starts by
 is also the output layer, so looking at a word then already votes for that word's translations.
 """
 
+from typing import Any
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ...model.modeling_salt import SaltForConditionalGeneration
 from ...model.tokenization_salt import SaltTokenizer
 from ..preparing.meanings import Meanings, translated
 
@@ -20,7 +21,7 @@ COPYING = 0.6
 
 
 @torch.no_grad()
-def give_head_start(model: SaltForConditionalGeneration, tokenizer: SaltTokenizer, meanings: Meanings) -> None:
+def give_head_start(model: Any, tokenizer: SaltTokenizer, meanings: Meanings) -> None:
     (size, width), counts, decoder = model.lm_head.weight.shape, meanings.counts, model.model.decoder
     embedding = F.normalize(MEANING * meanings.vectors + (1 - MEANING) * meanings.random(size, width), dim=-1)
     if len(counts) < width / 4:  # there is room

@@ -11,8 +11,8 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 from huggingface_hub.errors import EntryNotFoundError
 
 from ...data import salt
-from ...data.corpus import Source
 from ...data.languages import without_script
+from ...data.parts import Source
 from ...data.trained_rows import PRIVATE
 from ...model.configuration_salt import SaltConfig
 from ...model.errors import UsageError

@@ -1,28 +1,20 @@
-"""The text that `translate` reads and writes. It is handled as bytes, so that line ends stay as they came."""
+"""Plain text, a block at a time. It is handled as bytes, so that line ends stay as they came."""
 
 import codecs
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from io import BufferedReader
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import cast
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from ..limits import LONGEST_LINE
 from ..model.errors import UsageError
 from ..model.wrapped_lines import join_wrapped_lines
 
 BLOCK_BYTES = 2**17  # about 2,000 sentences: enough to fill batches of like length
-
-
-def check_arguments(texts: Sequence[str]) -> None:
-    try:
-        "".join(texts).encode()
-    except UnicodeEncodeError as error:
-        raise UsageError("TEXT is not valid Unicode. Put it in a UTF-8 file, and give that as --input.") from error
 
 
 def read_blocks(path: Path | None) -> Iterator[str]:
@@ -66,7 +58,7 @@ def _advice(start: bytes) -> str | None:
     if start.startswith(b"%PDF-"):
         return "is a PDF. Copy its text into a file, save that as plain text in UTF-8, and give --join-lines."
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
-        return "is a Word file or the like. In Word, choose Save As, then Plain Text, then the encoding UTF-8."
+        return "is a Word file or the like. Save As .docx or .xlsx, and give that as --input."
     return None
 
 
@@ -86,35 +78,3 @@ def _with_progress(blocks: Iterable[str], size: int) -> Iterator[str]:
         for block in blocks:
             yield block
             bar.update(len(block))
-
-
-def check_new(path: Path) -> None:
-    """Refuse a bad --output before the work, not after it."""
-    if path.exists():
-        raise UsageError(f"{path} already exists. Remove it, or give another --output.")
-    if not path.parent.is_dir():
-        raise UsageError(f"There is no folder {path.parent}. Create it, or give another --output.")
-
-
-def write_blocks(blocks: Iterable[str], path: Path | None) -> None:
-    """To a new file, or else to standard output as they come."""
-    if path:
-        write_new((block.encode() for block in blocks), path)
-        return
-    for block in blocks:
-        with tqdm.external_write_mode():
-            sys.stdout.buffer.write(block.encode())
-            sys.stdout.buffer.flush()
-
-
-def write_new(blocks: Iterable[bytes], path: Path) -> None:
-    """The file gets its name only when it is whole."""
-    try:
-        with TemporaryDirectory(prefix=".unfinished-", dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            with draft.open("wb") as file:
-                file.writelines(blocks)
-            check_new(path)
-            draft.rename(path)
-    except OSError as error:
-        raise UsageError(f"Could not write {path}: {error.strerror}. Give another --output.") from error

@@ -1,6 +1,7 @@
 import pytest
 
-from salt_transformer.cli import files
+from salt_transformer.documents import text as files
+from salt_transformer.drafts import write_new
 from salt_transformer.model.errors import UsageError
 
 
@@ -27,9 +28,9 @@ def test_a_line_past_the_limit_is_refused(tmp_path):
 
 def test_a_failure_leaves_no_output(tmp_path):
     def blocks():
-        yield "Half"
+        yield b"Half"
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        files.write_blocks(blocks(), tmp_path / "out.txt")
+        write_new(blocks(), tmp_path / "out.txt")
     assert list(tmp_path.iterdir()) == []
