@@ -38,6 +38,14 @@ def test_pipes_are_utf8_and_translating_imports_no_large_library(translator):
     assert not imported & {"torch", "transformers", "datasets", "evaluate"}
 
 
+def test_the_smallest_install_says_what_other_work_needs(tmp_path):
+    program = "import sys; sys.modules['pyarrow'] = None; from salt_transformer.cli.app import main; main()"
+    arguments = ["train", "--data", "rows.csv", "--output", tmp_path / "run"]
+    done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "This needs pyarrow" in done.stderr
+
+
 def test_train_then_evaluate(command, write_jsonl, write_recipe, reversed_rows, tmp_path):
     data, run = write_jsonl(reversed_rows(60)), tmp_path / "run"
     status, out, err = command("train", "--data", data, "--output", run, "--recipe", write_recipe())

@@ -48,7 +48,7 @@ def test_the_picture_has_the_chosen_layer_and_heads(translate):
 
 
 def test_labels_are_the_words_as_typed(command, tmp_path):
-    words = ["Ŋŋenda", "lyꞌomusana", "$5", "or", "$6", "www.x.org/$a$_b", "&", "25,000"]
+    words = ["Ŋŋenda", "lyꞌomusana", "$5", "or", "$6", "ne", "www.x.org/$a$_b?c&d", "ne", "25,000"]
     for name in ("a.svg", "a.PNG"):
         status, output, warned = command("attention", " ".join(words), "--to", "English", "--output", tmp_path / name)
         assert (status, warned) == (0, "")

@@ -31,6 +31,8 @@ Languages = Annotated[
 ]
 Model = Annotated[str, Option("--model", metavar="MODEL", help="A folder, a Hub id or `bundled`.")]
 Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or mps. By default, a GPU if one can be used.")]
+Memory = Annotated[list[str] | None, Option(metavar="FILE", help="People's translations, to reuse. Repeatable.")]
+Glossary = Annotated[list[str] | None, Option(metavar="FILE", help="Terms and their translations. Repeatable.")]
 EngineName = Annotated[
     str | None, Option("--engine", metavar="NAME", help="ctranslate2 or torch. By default, the first where it can run.")
 ]
@@ -52,12 +54,8 @@ def translate(
         bool, Option("--join-lines", help="Join lines that end in mid-sentence, as a PDF's do.")
     ] = False,
     column: Annotated[str | None, Option(metavar="NAME", help="The header of a sheet's column to translate.")] = None,
-    memory: Annotated[
-        list[str] | None, Option(metavar="FILE", help="People's translations, to reuse. Repeatable.")
-    ] = None,
-    glossary: Annotated[
-        list[str] | None, Option(metavar="FILE", help="Terms and their translations. Repeatable.")
-    ] = None,
+    memory: Memory = None,
+    glossary: Glossary = None,
     review: Annotated[Path | None, Option(metavar="FILE", help="A new .xlsx file, to check the sentences in.")] = None,
     as_json: Annotated[
         bool, Option("--json", help="Print an object for each text or line, with its language, confidence and notes.")
@@ -202,11 +200,36 @@ def attention(
 
 
 @app.command()
-def demo(model: Model = "bundled", device: Device = None) -> None:
+def demo(
+    model: Model = "bundled",
+    port: Annotated[
+        int | None, Option(min=1, max=65535, metavar="N", help="By default, the first free from 7860.")
+    ] = None,
+    device: Device = None,
+) -> None:
     """Try a model in a browser, on this machine only."""
-    from ..inference.demo import serve
+    from ..inference import demo
 
-    serve(model, device)
+    demo.serve(model, device, port)
+
+
+@app.command()
+def serve(
+    model: Model = "bundled",
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Another needs SALT_TRANSFORMER_API_KEY to be set.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")] = 5000,
+    memory: Memory = None,
+    glossary: Glossary = None,
+    beams: Beams = None,
+    engine: EngineName = None,
+    device: Device = None,
+) -> None:
+    """Answer other programs, with LibreTranslate's API."""
+    from ..inference.server import run
+
+    run.serve(host, port, model=model, memory=memory, glossary=glossary, beams=beams, engine=engine, device=device)
 
 
 def main() -> None:
@@ -216,4 +239,7 @@ def main() -> None:
             app(prog_name="salt-transformer", windows_expand_args=False)  # or a `*` in TEXT becomes a list of files
     except UsageError as error:
         print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except ModuleNotFoundError as error:  # the README's smallest install leaves out what only other work needs
+        print(f"Error: This needs {error.name}. In a clone of salt_transformer, run: pip install .", file=sys.stderr)
         sys.exit(2)

@@ -1,14 +1,14 @@
 """The fast engine. It imports neither torch nor transformers."""
 
 from collections.abc import Mapping
-from itertools import groupby
 from typing import Any
 
 from ..model.engine import BEAM_DEFAULTS, Ids, Scored, TaggedEngine, language_tag, length_limit
 from .conversion import convert
+from .ctranslate2_process import cores
 from .folders import ModelFolder
 
-BATCH_SIZE = 16
+BATCH_SIZE, FEWEST_IN_A_BATCH = 16, 4
 # The settings of a generation config that CTranslate2 has too, by its names.
 _SETTINGS = {
     "num_beams": "beam_size",
@@ -31,6 +31,10 @@ def unfollowed(generation: Mapping[str, Any]) -> list[str]:
         and not name.startswith(("output_", "return_"))
         and (value not in (None, _AS_IT_DOES[name]) if name in _AS_IT_DOES else value)
     ]
+
+
+def _most(source: list[str]) -> int:
+    return length_limit(len(source)) - 1
 
 
 class CTranslate2Engine(TaggedEngine):
@@ -68,16 +72,21 @@ class CTranslate2Engine(TaggedEngine):
     def search(self, sources: list[Ids], count: int, barred: Ids, **settings: Any) -> list[Scored]:
         given = {name: value for name, value in {**self.generation, **settings}.items() if value is not None}
         given = {"num_beams": 1, **BEAM_DEFAULTS, **given}
-        # Its length limit is for a whole batch, so a batch has sources of one length. The slowest start first.
+        options = {theirs: given[ours] for ours, theirs in _SETTINGS.items() if ours in given}
+        options |= {
+            "num_hypotheses": count,
+            "suppress_sequences": self.suppressed + [[self.tokens[at]] for at in barred],
+        }
         order = sorted(range(len(sources)), key=lambda index: (-len(sources[index]), sources[index][0]))
         rows = self._as_tokens([sources[index] for index in order])
-        results = self.runner.translate(
-            [(list(group), length_limit(length) - 1) for length, group in groupby(rows, key=len)],
-            max_batch_size=BATCH_SIZE * 4 // min(4, given["num_beams"]),
-            num_hypotheses=count,
-            suppress_sequences=self.suppressed + [[self.tokens[index]] for index in barred],
-            **{theirs: given[ours] for ours, theirs in _SETTINGS.items() if ours in given},
-        )
+        size = min(BATCH_SIZE * 4 // min(4, given["num_beams"]), max(FEWEST_IN_A_BATCH, -(-len(rows) // cores())))
+        batches = [rows[start : start + size] for start in range(0, len(rows), size)]
+        results = self.runner.translate([(batch, _most(batch[0])) for batch in batches], **options)
+        # Its length limit is for a whole batch. The rare sentence that runs past its own is searched again, alone.
+        over = [at for at, (texts, _) in enumerate(results) if max(map(len, texts)) > _most(rows[at])]
+        again = self.runner.translate([([rows[at]], _most(rows[at])) for at in over], **options) if over else []
+        for at, result in zip(over, again, strict=True):
+            results[at] = result
         found, power = {}, given["length_penalty"] - 1  # its score is the sum over the length to the penalty's power
         for index, (hypotheses, scores) in zip(order, results, strict=True):
             found[index] = [
@@ -88,7 +97,8 @@ class CTranslate2Engine(TaggedEngine):
 
     def score_ids(self, sources: list[Ids], targets: list[Ids]) -> list[list[float]]:
         without_ends = self._as_tokens([ids[:-1] for ids in targets])  # it adds its own
-        return self.runner.score(self._as_tokens(sources), without_ends, max_batch_size=BATCH_SIZE)
+        size = min(BATCH_SIZE, max(FEWEST_IN_A_BATCH, -(-len(sources) // cores())))
+        return self.runner.score(self._as_tokens(sources), without_ends, max_batch_size=size)
 
     def _as_tokens(self, rows: list[Ids]) -> list[list[str]]:
         return [[self.tokens[index] for index in ids] for ids in rows]

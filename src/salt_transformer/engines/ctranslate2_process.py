@@ -29,7 +29,7 @@ class Runner:
 
         kind, _, index = device.partition(":")
         # The matrices are too small to share among cores, so each core takes a batch of its own.
-        options = {"inter_threads": _cores() if kind == "cpu" else 1, "intra_threads": 1, "max_queued_batches": -1}
+        options = {"inter_threads": cores() if kind == "cpu" else 1, "intra_threads": 1, "max_queued_batches": -1}
         self.model = ctranslate2.Translator(name, kind, device_index=int(index or 0), files=files, **options)
         if kind != "cpu":
             self.model.translate_batch([["</s>"]], max_decoding_length=1)  # CUDA's libraries load only now
@@ -46,7 +46,7 @@ class Runner:
         return [result.log_probs for result in results]
 
 
-def _cores() -> int:
+def cores() -> int:
     if (chosen := os.environ.get("OMP_NUM_THREADS", "")).isdigit():
         return max(1, int(chosen))
     return min(MOST_THREADS, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)

@@ -12,6 +12,7 @@ from ..model.choosing import translate_and_choose
 from ..model.errors import UsageError
 from ..model.finishing import finish_all
 from ..model.flow import Flow
+from ..model.reading import WORD
 from ..model.segmentation import readable, segment
 from ..model.sentence import Sentence
 from ..model.tokenization_salt import SaltTokenizer
@@ -43,6 +44,7 @@ def map_attention(
     model, tokenizer, sentence = engine.model, engine.tokenizer, _first_sentence(engine, text, src_lang, tgt_lang)
     encoded = tokenizer(sentence.seen, tgt_lang=tgt_lang, return_offsets_mapping=True)
     source, offsets = encoded["input_ids"], encoded["offset_mapping"]
+    respelt = {engine.reading.spelt(word): word for word in WORD.findall(sentence.text)}
 
     def words_of(ids: list[int], as_typed: bool = False) -> tuple[list[str], Tensor]:
         """The words, and which tokens belong to each: (words, tokens)."""
@@ -51,7 +53,8 @@ def map_attention(
             if ids[span.start] in tokenizer.all_special_ids:
                 labels.append(tokenizer.decode(ids[span.start]))
             elif as_typed:
-                labels.append(sentence.label(sentence.seen[offsets[span.start][0] : offsets[span[-1]][1]].strip()))
+                seen = sentence.seen[offsets[span.start][0] : offsets[span[-1]][1]].strip()
+                labels.append(sentence.label(respelt.get(seen, seen)))
             else:
                 labels.append(sentence.label(tokenizer.decode(ids[span.start : span.stop])))
         return labels, torch.tensor([[token in span for token in range(len(ids))] for span in spans]).float()

@@ -59,10 +59,11 @@ def check_format(path: Path) -> None:
 
 def render(figure: "Figure", suffix: str) -> bytes:
     file = BytesIO()
-    as_text = require("matplotlib", "plot").rc_context({"svg.fonttype": "none"})  # a viewer then draws any script
-    with as_text, warnings.catch_warnings():
+    settings = {"svg.fonttype": "none", "svg.hashsalt": ""}  # text that a viewer draws in any script, and fixed ids
+    metadata = {"Date": None} if suffix.lower() == ".svg" else None  # the same picture is then the same file
+    with require("matplotlib", "plot").rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `_fonts_for` has said so, once
-        figure.savefig(file, format=suffix.lower().lstrip("."), bbox_inches="tight")
+        figure.savefig(file, format=suffix.lower().lstrip("."), bbox_inches="tight", metadata=metadata)
     return file.getvalue()
 
 

@@ -21,6 +21,7 @@ REACH = 0.1  # a rival's score back is seldom better than the likeliest hypothes
 class Choice(NamedTuple):
     text: str
     confidence: float
+    others: tuple[str, ...] = ()  # the hypotheses that were passed over
 
 
 def translate_and_choose(engine: Engine, requests: Sequence[Request], choose: bool, **search: Any) -> list[Choice]:
@@ -50,7 +51,8 @@ def translate_and_choose(engine: Engine, requests: Sequence[Request], choose: bo
                 best[index] = Hypothesis(hypothesis.text, total)
     for index, (text, total) in best.items():
         chosen[index] = Choice(text, confidence(total, "both", engine.calibration))
-    return chosen
+    others = ([rival.text for rival in _distinct(row)] if len(row) > 1 else [] for row in found)
+    return [it._replace(others=(*filter(it.text.__ne__, texts),)) for it, texts in zip(chosen, others, strict=True)]
 
 
 def can_score_back(engine: Engine, request: Request) -> bool:

@@ -204,7 +204,7 @@ class Flow:
             if self.aids:
                 words = list(map(sentence.label, sentence.seen.split()))
                 sentence.terms = self.aids.terms(words, sentence.source, str(sentence.target))
-        choices = self._ask([sentence.request() for sentence in sentences], progress)
+        choices = self.ask([sentence.request() for sentence in sentences], progress)
         finished, onward = finish_all(self.engine, sentences, choices), []
         for unit, via, row in zip(units, vias, parts, strict=True):
             result, done = unit.result, [finished[part] for part in row if isinstance(part, Sentence)]
@@ -240,7 +240,7 @@ class Flow:
         )
         return [part if part.has_words else part.text for part in parts]
 
-    def _ask(self, requests: list[Request], progress: Progress | None) -> dict[Request, Choice]:
+    def ask(self, requests: list[Request], progress: Progress | None) -> dict[Request, Choice]:
         distinct = sorted(dict.fromkeys(requests), key=lambda request: len(request.text))
         choices: dict[Request, Choice] = {}
         size = CHUNK // 8 if progress else CHUNK

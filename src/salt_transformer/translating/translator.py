@@ -34,7 +34,7 @@ class Translator:
 
     def __init__(
         self,
-        model: str | Path = "bundled",
+        model: str | Path | ModelFolder = "bundled",
         *,
         memory: Source | Sequence[Source] | None = None,
         glossary: Source | Sequence[Source] | None = None,
@@ -44,7 +44,7 @@ class Translator:
     ) -> None:
         if beams is not None and not 1 <= beams <= MOST_BEAMS:
             raise UsageError(f"beams must be from 1 to {MOST_BEAMS}, not {beams}.")
-        self.folder = ModelFolder(model)
+        self.folder = model if isinstance(model, ModelFolder) else ModelFolder(model)
         self.engine = load_engine(self.folder, device, engine)
         self.engine.abilities.check_translates()
         search: dict[str, Any] = {"num_beams": beams} if beams else {}

@@ -1,0 +1,1 @@
+"""`serve`: LibreTranslate's API."""
