@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, pipeline
 
 from salt_transformer import BUNDLED_MODEL
-from salt_transformer.model.layers import EncoderLayer
+from salt_transformer.model.attention import SelfAttention
 
 PAGE = (Path(__file__).parents[1] / "docs" / "stock-tools.md").read_text(encoding="utf-8")
 EXAMPLES = {
@@ -59,13 +59,13 @@ def test_seq2seq_trainer_learns_scores_and_resumes(run):
 
 
 def test_activation_checkpointing_runs_each_layer_twice_and_changes_no_weight(run, monkeypatch):
-    passes, forward = [], EncoderLayer.forward
+    passes, forward = [], SelfAttention.forward
 
     def counted(self, *args, **kwargs):
         passes.append(self.training)
         return forward(self, *args, **kwargs)
 
-    monkeypatch.setattr(EncoderLayer, "forward", counted)
+    monkeypatch.setattr(SelfAttention, "forward", counted)
     first = run("Seq2SeqTrainer")["model"]
     with_checkpoints = sum(passes)
     second = run("Seq2SeqTrainer", lambda code: code.replace("checkpointing=True", "checkpointing=False"))["model"]

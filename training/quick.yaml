@@ -1,10 +1,4 @@
-# A first look, in five minutes on a laptop. So short a run gets further with a narrow model.
+# A first look, in five minutes on a laptop. The network is fitted to that budget.
 #   salt-transformer train --data salt --recipe training/quick.yaml --output run
 minutes: 5
-
-d_model: 128
-encoder_layers: 3
-decoder_layers: 2
-ffn_dim: 512
-
 dev_pairs: 300

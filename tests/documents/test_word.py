@@ -7,7 +7,8 @@ from lxml import etree
 from salt_transformer.model.errors import UsageError
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-WITH_A_FOOTNOTE = """<office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
+WITH_A_FOOTNOTE = """<?xml version="1.0" encoding="UTF-8"?>
+<office:document xmlns:office="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
  xmlns:text="urn:oasis:names:tc:opendocument:xmlns:text:1.0" office:mimetype="application/vnd.oasis.opendocument.text">
 <office:body><office:text><text:p>Boil the water<text:note text:note-class="footnote"><text:note-body>
 <text:p>Ask a nurse.</text:p></text:note-body></text:note> first.</text:p>

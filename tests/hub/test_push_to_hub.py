@@ -31,7 +31,7 @@ def test_a_failed_upload_keeps_the_model_and_the_same_command_retries(hub, pytho
 
 def test_a_public_model_passes_on_the_terms_of_its_base_on_the_hub(hub, python, train, command, tmp_path):
     assert command(*train, "--output", tmp_path / "base")[0] == 0
-    hub.files["them/base"] = {path.name: path.read_bytes() for path in (tmp_path / "base").iterdir()}
+    hub.files["them/base"] = {path.name: path.read_bytes() for path in (tmp_path / "base").glob("*.*")}
     hub.files["them/base"]["README.md"] = b"---\nlicense: cc-by-4.0\n---\n## Credits\n\nThe parish archive.\n"
     hub.private["them/base"] = False
 

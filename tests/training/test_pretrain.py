@@ -31,7 +31,7 @@ def test_plain_text_is_learnt_and_fills_masks(chants, write_recipe, tmp_path):
     fill = pipeline("fill-mask", model=str(tmp_path / "run"), device="cpu")
     assert fill("ku ku [MASK] ku ku 7.")[0]["sequence"] == "ku ku ku ku ku 7."
     with pytest.warns(UserWarning, match="not been trained for translation"):
-        pipeline("translation", model=str(tmp_path / "run"), device="cpu")("ku ku", tgt_lang="qaa")
+        pipeline("translation", model=str(tmp_path / "run"), device="cpu")("ku ku", src_lang="qaa", tgt_lang="qaa")
 
 
 def test_a_translator_starts_from_the_result(command, write_jsonl, reversed_rows, write_recipe, chants, tmp_path):

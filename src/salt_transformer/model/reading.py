@@ -69,4 +69,5 @@ class Reading:
         words = WORD.findall(text)
         if self.detector is None or not 0 < len(words) <= 3 or not all(word[0].isupper() for word in words):
             return False
-        return all(word.upper() != word.lower() for word in words) and not self.detector.ordinary(words)
+        readable = all(word.upper() != word.lower() for word in words) and any(map(self.spelt, words))
+        return readable and not self.detector.ordinary(words)
