@@ -5,13 +5,11 @@ from pathlib import Path
 
 from salt_transformer import load_corpus
 
-PAIRS = 2000
 
-
-def write_pairs(salt: str, output: Path) -> None:
-    corpus = load_corpus(salt, languages="eng,nyn")
-    output.mkdir()
-    corpus["train"].shuffle(seed=0).select(range(PAIRS)).to_json(output / "train.jsonl")
+def write_pairs(salt: str, output: Path, language: str = "nyn", pairs: int = 2000) -> None:
+    corpus = load_corpus(salt, languages=f"eng,{language}")
+    output.mkdir(parents=True)
+    corpus["train"].shuffle(seed=0).select(range(pairs)).to_json(output / "train.jsonl")
     corpus["dev"].to_json(output / "dev.jsonl")
 
 

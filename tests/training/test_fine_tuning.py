@@ -31,6 +31,7 @@ def rows(reversed_rows):
 def test_scores_before_and_after_and_what_may_be_forgotten(command, write_jsonl, rows, recipe, tmp_path):
     rows = [{"eng": row["eng"].translate(GREEK), "lug": row["lug"].translate(GREEK)} for row in rows]
     data, run = write_jsonl(rows), tmp_path / "run"  # the base scores nothing on it, so training is no worse
+    recipe.write_text(recipe.read_text() + "rehearsal: 0\n")
     status, out, err = command("train", "--init", "bundled", "--data", data, "--recipe", recipe, "--output", run)
     assert status == 0 and "chrF before" in out
     record = json.loads((run / "training_run.json").read_text())

@@ -21,10 +21,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Data = Annotated[
-    list[str],
-    Option(metavar="SOURCE", help="`salt`, a spreadsheet or other file, a folder or a Hub data set. Repeatable."),
-]
+_DATA = Option(metavar="SOURCE", help="`salt`, a spreadsheet or other file, a folder or a Hub data set. Repeatable.")
+Data = Annotated[list[str], _DATA]
 Languages = Annotated[
     list[str] | None,
     Option(metavar="LANGS", help="The data's languages, such as eng,lug. Once, or once for each --data."),
@@ -82,41 +80,68 @@ def translate(
     console.print_doubts(job.notes, job.doubtful, job.sentences)
 
 
-def _add_training_command(name: str, summary: str) -> None:
-    @app.command(name, help=f"{summary} Run it again to resume, or with more --minutes to go further.")
-    def command(
-        data: Data,
-        output: Annotated[Path, Option(metavar="DIR", help="A new or empty folder for the model.")],
-        recipe: Annotated[Path | None, Option(metavar="FILE", help="A YAML recipe. By default, one is chosen.")] = None,
-        minutes: Annotated[float | None, Option(metavar="N", help="Time for the whole run. By default, 15.")] = None,
-        seed: Annotated[int | None, Option(metavar="N", help="The random seed. By default, 0.")] = None,
-        init: Annotated[str | None, Option(metavar="MODEL", help="Start from a folder, a Hub id or `bundled`.")] = None,
-        push_to_hub: Annotated[str | None, Option(metavar="REPO", help="Upload the finished model, privately.")] = None,
-        public: Annotated[bool, Option("--public", help="Let anyone see the uploaded model.")] = False,
-        languages: Languages = None,
-        device: Device = None,
-    ) -> None:
-        try:
-            record = getattr(salt_transformer, name)(
-                data,
-                output,
-                recipe=recipe,
-                minutes=minutes,
-                seed=seed,
-                init=init,
-                languages=languages,
-                device=device,
-                push_to_hub=push_to_hub,
-                public=public,
-            )
-        except KeyboardInterrupt:
-            print("\nStopped. Run the same command to carry on from the last checkpoint.", file=sys.stderr)
-            raise
-        console.print_run(record, output)
+RunFolder = Annotated[Path, Option(metavar="DIR", help="A new or empty folder for the model.")]
+Recipe = Annotated[Path | None, Option(metavar="FILE", help="A YAML recipe. By default, one is chosen.")]
+Minutes = Annotated[float | None, Option(metavar="N", help="Time for the whole run. By default, 15.")]
+Seed = Annotated[int | None, Option(metavar="N", help="The random seed. By default, 0.")]
+Init = Annotated[str | None, Option(metavar="MODEL", help="Start from a folder, a Hub id or `bundled`.")]
+PushToHub = Annotated[str | None, Option(metavar="REPO", help="Upload the finished model, privately.")]
+Public = Annotated[bool, Option("--public", help="Let anyone see the uploaded model.")]
 
 
-_add_training_command("train", "Train a translator, from scratch or from --init.")
-_add_training_command("pretrain", "Train a masked language model. --data may also be plain text, such as news.lug.txt.")
+@app.command()
+def train(
+    output: RunFolder,
+    data: Annotated[list[str] | None, _DATA] = None,
+    recipe: Recipe = None,
+    minutes: Minutes = None,
+    seed: Seed = None,
+    init: Init = None,
+    monolingual: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Text to make pairs of, such as news.lug.txt. Repeatable.")
+    ] = None,
+    teacher: Annotated[
+        str | None, Option(metavar="MODEL", help="A model to translate that text. By default, the model so far.")
+    ] = None,
+    push_to_hub: PushToHub = None,
+    public: Public = False,
+    languages: Languages = None,
+    device: Device = None,
+) -> None:
+    """Train a translator, from scratch or from --init.
+
+    Run it again to resume, or with more --minutes to go further.
+    """
+    _run("train", **locals())
+
+
+@app.command()
+def pretrain(
+    data: Data,
+    output: RunFolder,
+    recipe: Recipe = None,
+    minutes: Minutes = None,
+    seed: Seed = None,
+    init: Init = None,
+    push_to_hub: PushToHub = None,
+    public: Public = False,
+    languages: Languages = None,
+    device: Device = None,
+) -> None:
+    """Train a masked language model. --data may also be plain text, such as news.lug.txt.
+
+    Run it again to resume, or with more --minutes to go further.
+    """
+    _run("pretrain", **locals())
+
+
+def _run(command: str, **options: Any) -> None:
+    try:
+        record = getattr(salt_transformer, command)(**options)
+    except KeyboardInterrupt:
+        print("\nStopped. Run the same command to carry on from the last checkpoint.", file=sys.stderr)
+        raise
+    console.print_run(record, options["output"])
 
 
 @app.command()

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from tqdm import tqdm
@@ -78,6 +79,11 @@ def print_run(record: dict[str, Any], output: Path) -> None:
             [[name, *figures(record["before"].get(name)), *figures(row)] for name, row in best["directions"].items()],
         )
         print(table, end="")
+    if kept := record.get("kept"):
+        print(
+            f"The base model's {len(kept)} rehearsed directions were checked on sentences that it made. "
+            f"Against its own translations, which would score 100, chrF is now {fmean(kept.values()):.0f}."
+        )
 
 
 def check_arguments(texts: Sequence[str]) -> None:

@@ -16,6 +16,9 @@ class Direction(NamedTuple):
         return f"{self.source}-{self.target}"
 
 
+Pairs = dict[Direction, list[tuple[str, str]]]
+
+
 def sentence_pairs(table: Table, direction: Direction) -> list[tuple[str, str]]:
     """The rows that have both sides."""
     pairs = zip(table[direction.source], table[direction.target], strict=True)

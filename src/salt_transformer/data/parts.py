@@ -69,7 +69,7 @@ def _understand(source: Source, languages: Languages | None, need_pairs: bool) -
     if is_plain_text(source):
         if need_pairs:
             raise UsageError(
-                f"{source} is plain text, which only `pretrain` reads. "
+                f"{source} is plain text, which is for `pretrain`, or for --monolingual. "
                 'Save a sheet of translations as .xlsx or as "CSV UTF-8". For line-aligned files, give their folder.'
             )
         return _read_plain_text(Path(source).expanduser(), codes)

@@ -1,7 +1,7 @@
 """A corpus's columns, read a little at a time, and kept on disk so that a large one takes little memory."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -65,3 +65,13 @@ class DatasetWriter:
         with self.file:
             table = pa.ipc.open_stream(pa.py_buffer(content := memory_map(self.file))).read_all()
         return Dataset(table, fingerprint=hashlib.sha256(content).hexdigest()[:16])
+
+
+def with_rows(table: Table, rows: Iterable[Mapping[str, str]], languages: Iterable[str]) -> Table:
+    """`table`, and then `rows`, which are in `languages`."""
+    writer = DatasetWriter(list(dict.fromkeys([*table, *languages])))
+    for cells in zip(*table.values(), strict=True):
+        writer.add(dict(zip(table, cells, strict=True)))
+    for row in rows:
+        writer.add(row)
+    return as_table(writer.finish())

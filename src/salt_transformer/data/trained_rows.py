@@ -30,8 +30,8 @@ def read_trained(model: Path) -> np.ndarray | None:
         return None
 
 
-def write_trained(run: Path, table: Table, inherited: np.ndarray | None) -> None:
-    hashes = np.unique(np.concatenate([*map(_hashes, table.values()), *([] if inherited is None else [inherited])]))
+def write_trained(run: Path, columns: Iterable[Iterable[str]], inherited: np.ndarray | None) -> None:
+    hashes = np.unique(np.concatenate([*map(_hashes, columns), *([] if inherited is None else [inherited])]))
     (run / PRIVATE).mkdir(exist_ok=True)
     np.save(run / RECORD, hashes[hashes > 0])
 

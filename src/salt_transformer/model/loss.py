@@ -23,6 +23,12 @@ def lean_token_loss(logits: Tensor, labels: Tensor, count: Tensor | int | None, 
     return total / torch.as_tensor(len(labels) if count is None else count).clamp(min=1)
 
 
+def soft_loss(logits: Tensor, wanted: Tensor, count: Tensor | int) -> Tensor:
+    """Cross-entropy against whole distributions, which may cover only the first tokens of the vocabulary."""
+    log_probabilities = logits.float().log_softmax(-1)[:, : wanted.size(-1)]
+    return -(wanted * log_probabilities).sum() / torch.as_tensor(count).clamp(min=1)
+
+
 def attention_loss(weights: Tensor, wanted: Tensor, count: Tensor | int) -> Tensor:
     """Cross-entropy between where the heads look on average and where they should: (batch, [heads,] target, source)."""
     return -(wanted * (weights.float().mean(1) + 1e-4).log()).sum() / torch.as_tensor(count).clamp(min=1)

@@ -16,7 +16,7 @@ from transformers.utils.deprecation import deprecate_kwarg
 from .attention import OutputProjection
 from .configuration_salt import SaltConfig
 from .errors import UsageError
-from .loss import IGNORED, attention_loss, lean_token_loss, token_loss
+from .loss import IGNORED, attention_loss, lean_token_loss, soft_loss, token_loss
 from .stacks import SaltDecoder, SaltEncoder
 
 if TYPE_CHECKING:  # saving a model copies the files that this one names
@@ -221,6 +221,7 @@ class SaltForConditionalGeneration(SaltWithOutputLayer, GenerationMixin):
         masked_text: dict[str, Tensor] | None = None,
         shortlist: Tensor | None = None,
         attention_guide: Tensor | None = None,
+        soft_targets: tuple[Tensor, Tensor] | None = None,
         **kwargs: Any,
     ) -> Seq2SeqLMOutput:
         """Takes the arguments of `SaltModel.forward`, and:
@@ -235,6 +236,7 @@ class SaltForConditionalGeneration(SaltWithOutputLayer, GenerationMixin):
             shortlist: With `loss_only`: (vocabulary), the chance with which each token was drawn to be scored, or 0.
             attention_guide: With `loss_only`: (batch, target, source), where the last layer should look, and how much
                 that weighs in the loss.
+            soft_targets: With `loss_only`: a mask of (batch, target), and the distribution wanted at each place.
         """
         self._note_use("translation", labels)
         if labels is not None and decoder_input_ids is None and decoder_inputs_embeds is None:
@@ -256,8 +258,11 @@ class SaltForConditionalGeneration(SaltWithOutputLayer, GenerationMixin):
         )
         if loss_only and labels is not None:
             total = self.loss_alone(outputs.last_hidden_state, labels, num_items_in_batch, smoothing, shortlist)
+            count = (labels != IGNORED).sum() if num_items_in_batch is None else num_items_in_batch
+            if soft_targets is not None:
+                places, wanted = soft_targets
+                total = total + soft_loss(self.lm_head(outputs.last_hidden_state[places]), wanted, count)
             if attention_guide is not None:
-                count = (labels != IGNORED).sum() if num_items_in_batch is None else num_items_in_batch
                 total = total + attention_loss(outputs.cross_attentions[-1], attention_guide, count)
             if masked_text:
                 x = self.model.encoder(masked_text["input_ids"], masked_text["attention_mask"]).last_hidden_state

@@ -36,7 +36,10 @@ MOST_WEIGHT_DECAY = 0.5  # unless that takes more than this
 CHARACTERS_A_BATCH_TOKEN = 1.5  # of target text. About half of a batch is source.
 _RATES = ("learning_rate", "muon_learning_rate")
 _RATES_BY_WIDTH = {129: (0.01, 0.02), 193: (0.007, 0.014), math.inf: (0.004, 0.01)}  # for a run of few epochs
-_FINE_TUNING = {"learning_rate": 0.001, "muon_learning_rate": 0.003, "warmup_steps": 20}
+# Moving the layers makes a model forget far more than moving the embedding, for the same gain.
+_FINE_TUNING = {"learning_rate": 0.002, "muon_learning_rate": 0.001, "warmup_steps": 20, "dropout": 0.0}
+REHEARSAL = 0.5
+ROUNDS = 3  # of back-translation
 FASTER = {"shortlist": 1000, "balance": 0.7}  # for any translator
 ALIGNED = {"head_start": True, "attention_guide": 1.0}  # for one that has a language to learn
 _NEW_LANGUAGE = {"warmup_steps": 20}  # there is much to learn, so the rates stay at the recipe's defaults
@@ -76,13 +79,13 @@ def choose_recipe(
 def fine_tuning_defaults(languages: Sequence[str], base_languages: Sequence[str]) -> dict[str, Any]:
     if not base_languages:
         return {}
-    return _FINE_TUNING if set(languages) <= set(base_languages) else _NEW_LANGUAGE
+    return {"rehearsal": REHEARSAL} | (_FINE_TUNING if set(languages) <= set(base_languages) else _NEW_LANGUAGE)
 
 
 def translator_defaults(so_far: Recipe, epochs: float) -> dict[str, Any]:
     """For one that is trained from scratch."""
     chosen: dict[str, Any] = {}
-    if epochs < 5:
+    if epochs < 15:
         chosen |= zip(_RATES, _look_up(_RATES_BY_WIDTH, so_far.d_model), strict=True)
     if epochs >= REPEATED_EPOCHS:
         chosen["token_dropout"] = TOKEN_DROPOUT

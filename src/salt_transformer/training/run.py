@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,33 +12,28 @@ from typing import Any
 import numpy as np
 import torch
 from datasets import DatasetDict
-from transformers import TrainerState
 
 from ..data.corpus import merge
+from ..data.languages import parse_languages
 from ..data.parts import Languages, Source, read_sources
 from ..data.splits import corpus_hash, drop_overlap
 from ..data.table import as_table
-from ..data.trained_rows import write_trained
 from ..engines.networks import load_model
 from ..hardware import choose_device
 from ..model.errors import UsageError
-from ..model.modeling_salt import SaltPreTrainedModel
-from ..model.tokenization_salt import SaltTokenizer
 from .defaults import choose_recipe
-from .loop.interrupts import stopping_politely
-from .loop.recipe_trainer import Diverged, RecipeTrainer
 from .loop.schedule import Schedule
 from .objectives.objective import Objective
+from .preparing.monolingual import Texts, read_texts, texts_hash, without
 from .processes import Processes
 from .recipe import read_settings
+from .stages import Training
+from .teaching import taught_parts, teach
 from .weights.base_model import Base
-from .weights.first_model import starting_model, starting_tokenizer
-from .workers import worker_count
-from .writing import hub, report
-from .writing.card import describe_sources, remember_card, terms_of
+from .writing import hub
+from .writing.card import describe_sources, terms_of
 from .writing.checkpoints import writing_to
 from .writing.folder import RunFolder, locked
-from .writing.results import Results
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +52,8 @@ class Options:
     device: str | None
     push_to_hub: str | None
     public: bool
+    monolingual: Sequence[Source] = ()
+    teacher: str | Path | None = None
 
 
 def run(kind: type[Objective], options: Options) -> dict[str, Any]:
@@ -65,6 +63,10 @@ def run(kind: type[Objective], options: Options) -> dict[str, Any]:
         raise UsageError("--push-to-hub is empty. Give a repository, such as owner/name.")
     if options.public and not options.push_to_hub:
         raise UsageError("--public is for an upload. Give --push-to-hub REPO with it, or leave it out.")
+    if options.teacher is not None and not options.monolingual:
+        raise UsageError("--teacher needs text to translate. Give it as --monolingual, such as news.eng.txt.")
+    if options.teacher is not None and not options.data and not options.languages:
+        raise UsageError("With no --data, say which languages to learn, such as --languages eng,lug.")
     settings = read_settings(options.recipe, options.minutes, options.seed)
     device = choose_device(options.device)
     if device.index:
@@ -90,9 +92,23 @@ def _run_locked(
     logger.info("Reading the data.")
     if len(weights := settings.get("source_weights", options.data)) != len(options.data):
         raise UsageError(f"The recipe has {len(weights)} source_weights, and needs one for each --data.")
-    origins: list[int] = []
-    corpus = merge(read_sources(options.data, options.languages, kind.need_pairs), origins)
-    identity = {"command": kind.command, "corpus_hash": corpus_hash(corpus), "init": base.facts if base else None}
+    texts, origins, teaching_seconds = read_texts(options.monolingual), list[int](), 0.0
+    only_taught = options.teacher is not None and not options.data
+    parts = [] if only_taught else read_sources(options.data, options.languages, kind.need_pairs)
+    if options.teacher is not None:
+        languages = [language for part in parts for language in part.columns.values()]
+        languages = list(dict.fromkeys(languages or parse_languages(_one_list(options.languages))))
+        lesson = str(options.teacher), texts, languages, settings, folder, options.device, processes
+        pairs, teaching_seconds = teach(*lesson)
+        parts += taught_parts(pairs, parts)
+    corpus = merge(parts, origins)
+    identity = {
+        "command": kind.command,
+        "corpus_hash": corpus_hash(corpus),
+        "init": base.facts if base else None,
+        "monolingual_hash": texts_hash(texts),
+        "teacher": None if options.teacher is None else describe_sources([options.teacher])[0],
+    }
     if identity != processes.on_main(lambda: identity):
         raise UsageError(f"Process {processes.rank} read other data than the first. Give every machine the same files.")
     saved = folder.saved_recipe(settings, identity)
@@ -108,13 +124,21 @@ def _run_locked(
     else:
         directions = saved.directions if saved else settings.get("directions", "auto")
         objective, counts = _set_up(kind, corpus, origins, directions)
+        if options.teacher is None:
+            objective.texts = _to_back_translate(texts, corpus, objective)
+        else:
+            objective.first_taught = len(options.data)
         base_languages = base.languages if base else []
         recipe = saved or processes.on_main(lambda: choose_recipe(settings, objective, device, base_languages))
         schedule = Schedule(recipe, started, objective.metric, bool(base_languages), processes)
+        schedule.earlier_seconds = teaching_seconds
+        if texts and options.teacher is None and not recipe.back_translations:
+            raise UsageError("The recipe has no back_translations. Raise that, or leave out --monolingual.")
         terms = terms_of(options.data, base.terms if base else {})
-        facts = {**identity, "sources": describe_sources(options.data), "data": counts, "terms": terms}
+        sources = describe_sources([*options.data, *options.monolingual])
+        facts = {**identity, "sources": sources, "data": counts, "terms": terms}
         repository = processes.on_main(prepare_upload)
-        _train(objective, schedule, base, folder, device, facts)
+        Training(objective, schedule, base, folder, device, facts).to_the_end()
     if repository and processes.is_main:
         hub.upload(folder.path, repository)
     return folder.record
@@ -129,78 +153,19 @@ def _set_up(
     return objective, {"rows": len(corpus["train"]), "overlapping_rows": len(overlapping)}
 
 
-def _train(
-    objective: Objective,
-    schedule: Schedule,
-    base: Base | None,
-    folder: RunFolder,
-    device: torch.device,
-    facts: dict[str, Any],
-) -> None:
-    recipe, processes = schedule.recipe, schedule.processes
-    if state := processes.on_main(lambda: _state_to_resume(folder, objective, schedule)):
-        schedule.restore(state)
-        tokenizer = SaltTokenizer.from_pretrained(folder.checkpoints[state.global_step])
-        logger.info("Resuming from step %d, after %.1f minutes.", state.global_step, schedule.earlier_seconds / 60)
-    else:
-        logger.info("Learning the vocabulary.")
-        tokenizer = processes.on_main(lambda: starting_tokenizer(objective, recipe, base))
-    logger.info("Preparing the examples.")
-    with writing_to(Path(gettempdir())):
-        objective.prepare(tokenizer, recipe, worker_count(device))
-    facts["data"] |= objective.counts
+def _one_list(languages: Languages | None) -> str:
+    return languages if isinstance(languages, str) else ",".join(languages or ())
 
-    def untouched() -> SaltPreTrainedModel:
-        model = starting_model(objective, recipe, tokenizer, base)
-        model.config.terms = facts["terms"]
-        return model
 
-    model = untouched()
-    objective.describe(model.config)
-    if base and objective.head in (base.model.config.trained_heads or []) and "start" not in folder.record:
-        logger.info("Scoring the base model.")
-        facts["start"] = objective.score(model.to(processes.own(device)).eval(), tokenizer, processes)
-        if directions := facts["start"].get("directions"):  # a language that it lacks has no score to compare
-            facts["before"] = {name: directions[name] for name in directions if name.split("-")[1] in base.languages}
-
-    def begin() -> dict[str, Any]:
-        folder.begin(recipe, **facts)
-        with writing_to(folder.path):
-            write_trained(folder.path, objective.table, base.trained_sentences if base else None)
-        return folder.record
-
-    folder.record = processes.on_main(begin)
-    results = Results(folder, objective, tokenizer, untouched)
-    trainer = RecipeTrainer(model, tokenizer, objective, schedule, folder.checkpoints, device)
-    machine = {
-        "device": trainer.args.device.type,
-        "processes": processes.count,
-        "threads": torch.get_num_threads(),
-        "precision": trainer.precision,
-    }
-    report.beginning(facts["data"], objective, model, machine, from_scratch=base is None)
-    if state is None or not schedule.ended:
-        try:
-            with stopping_politely(schedule.stop):
-                trainer.train(resume_from_checkpoint=state and str(folder.checkpoints[state.global_step]))
-        except Diverged:
-            kept = processes.on_main(results.keep_last_good)
+def _to_back_translate(texts: Texts, corpus: DatasetDict, objective: Objective) -> Texts:
+    """Only sentences that the corpus lacks, or dev and test would be trained on."""
+    texts = without(texts, [as_table(split) for split in corpus.values()])
+    for language, sentences in texts.items():
+        if not any(way.source == language and way[::-1] in objective.directions for way in objective.directions):
             raise UsageError(
-                f"The loss is no longer a number at step {trainer.state.global_step}. {kept} "
-                "Lower the recipe's learning rates, and train into a new folder."
-            ) from None
-        if schedule.stopped:
-            raise KeyboardInterrupt
-        state = trainer.state
-    folder.record = processes.on_main(lambda: results.finish(state, schedule, machine))
-
-
-def _state_to_resume(folder: RunFolder, objective: Objective, schedule: Schedule) -> TrainerState | None:
-    """A run that has finished once goes on from its model, unless it has a whole checkpoint from since then."""
-    if folder.record.get("finished"):
-        with writing_to(folder.path):
-            remember_card(folder.path, objective, folder.record)
-    elif (state := folder.last_state()) or "best" not in folder.record:
-        return state
-    folder.reopen(schedule.state_after(folder.record))
-    return folder.last_state()
+                f"To back-translate {language}, the run has to learn both to and from it. "
+                "Add pairs that have it, give a --teacher, or leave that text out."
+            )
+        if not sentences:
+            raise UsageError(f"The data already has every sentence of the {language} text. Leave that text out.")
+    return texts

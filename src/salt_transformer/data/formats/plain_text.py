@@ -1,4 +1,4 @@
-"""Read running text in one language, for pretraining."""
+"""Read running text in one language, for pretraining and back-translation."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,6 +12,12 @@ from .text import read_lines
 
 def is_plain_text(source: str | Path) -> bool:
     return Path(source).suffix.lower() == ".txt" and Path(source).expanduser().is_file()
+
+
+def named_language(path: Path) -> str | None:
+    """The one in a name such as `news.lug.txt`."""
+    named = find_language(Path(path.stem).suffix.removeprefix("."))
+    return named and without_script(named)
 
 
 def text_language(path: Path, languages: Sequence[str] | None) -> str:

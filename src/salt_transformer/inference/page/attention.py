@@ -58,8 +58,10 @@ def attention_panel(gr: Any, engine: TorchEngine, translated: list[Any], done: A
     picture = gr.HTML(elem_id="attention")
     gr.Markdown(_EXPLANATION)
     with gr.Row(equal_height=True):
-        sentence = gr.Dropdown([], label="Sentence to draw", filterable=False)
-        kind = gr.Dropdown([(name, key) for key, name in KINDS.items()], label="Attention", filterable=False)
+        sentence = gr.Dropdown([], label="Sentence to draw", filterable=False, min_width=520)
+        kind = gr.Dropdown(
+            [(name, key) for key, name in KINDS.items()], label="Attention", filterable=False, min_width=240
+        )
         layer = gr.Dropdown(layers_of("cross"), label="Layer", filterable=False)
         heads = gr.Checkbox(label="Each head")
     private = {"api_visibility": "private"}

@@ -20,10 +20,11 @@ class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
     Args:
         lengths: (pairs, 2), the tokens in each source and target.
         batch_tokens: The most source plus target tokens in a batch, padding included. A longer pair goes alone.
+        kinds: For each pair. Every batch then has its share of each kind, even if their lengths differ.
     """
 
-    def __init__(self, lengths: np.ndarray, batch_tokens: int, seed: int) -> None:
-        self.lengths = lengths
+    def __init__(self, lengths: np.ndarray, batch_tokens: int, seed: int, kinds: np.ndarray | None = None) -> None:
+        self.lengths, self.kinds = lengths, kinds
         self.batch_tokens = batch_tokens
         self.seed = seed
         self.epoch = 0
@@ -33,6 +34,11 @@ class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
         sources, targets = self.lengths.T
         # Sources run up for one target length and down for the next, so a batch that spans two has little padding.
         order = np.lexsort((tie_breaker, np.where(targets % 2, sources, -sources), targets))
+        if self.kinds is not None:  # the shortest of one kind go with the shortest of another
+            ranks = np.zeros(len(order))
+            for members in (self.kinds[order] == kind for kind in np.unique(self.kinds)):
+                ranks[members] = np.linspace(0, 1, members.sum())
+            order = order[ranks.argsort(kind="stable")]
         cuts, start, longest_source, longest_target = [], 0, 0, 0
         for position, (source, target) in enumerate(zip(*self.lengths[order].T.tolist(), strict=True)):
             longest_source, longest_target = max(longest_source, source), max(longest_target, target)

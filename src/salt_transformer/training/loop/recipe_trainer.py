@@ -78,7 +78,7 @@ class RecipeTrainer(SaltTrainer):
         self.remove_callback(PrinterCallback)
         self.schedule = schedule
         self.objective = objective
-        self.of_whole_batch = objective.of_whole_batch
+        self.of_whole_batch, self.kinds = objective.of_whole_batch, objective.kinds
         self.checkpoints = checkpoints
 
     def compute_loss(self, model: torch.nn.Module, inputs: dict[str, Any], *args: Any, **kwargs: Any) -> Any:

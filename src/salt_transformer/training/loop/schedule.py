@@ -43,9 +43,12 @@ class Schedule(TrainerCallback, ExportableState):
         self.metric = metric
         self.scoring_steps = FINE_TUNING_STEPS if fine_tuning else SCORING_STEPS
         self.processes = processes
+        self.passes = 1.0  # over the corpus, in an epoch
+        self.stages = 1  # equal parts of the budget. Between two, the run pauses, and gets new pairs.
         # These are saved in checkpoints.
         self.earlier_seconds = 0.0  # spent by the commands that this one resumes
         self.scoring_seconds = 0.0
+        self.turned: dict[str, Any] = {}  # the step and the progress at the last such pause
         self.scored_at = {"step": 0, "epoch": 0.0, "progress": 0.0}
         self.scorings_since_best = 0
         self.cool_down: list[int] | None = None  # its first and last step
@@ -53,25 +56,28 @@ class Schedule(TrainerCallback, ExportableState):
         self.first_step = 0  # of this optimizer: a finished run that is extended gets a new one
 
         self.stop = threading.Event()  # asks the run to save and stop
-        self.stopped = False
+        self.stopped = self.paused = False
         self.holding = True  # the learning rate has yet to decay
         self.keep_step: int | None = None  # whose checkpoint outlasts the run
         self.last_saved = self.last_step_ended = self.read_clock()
 
     def state(self) -> dict[str, Any]:
-        names = ("scoring_seconds", "scored_at", "scorings_since_best", "cool_down", "ended", "first_step")
+        names = ("scoring_seconds", "scored_at", "scorings_since_best", "cool_down", "ended", "first_step", "turned")
         saved = {name: getattr(self, name) for name in names}
         return {"earlier_seconds": self.seconds(), "budget": self.recipe.budget, **saved}
 
     def restore(self, state: TrainerState) -> None:
         saved = dict(state.stateful_callbacks[type(self).__name__])
         budget = saved.pop("budget")
+        if self.paused:  # in this command, whose clock runs on
+            self.paused, saved["earlier_seconds"] = False, self.earlier_seconds
         for name, value in saved.items():
             setattr(self, name, value)
         self.last_saved = self.read_clock()
         if budget < self.recipe.budget:
             self.ended, self.cool_down, self.scorings_since_best = False, None, 0
-            self.scored_at["progress"] *= budget / self.recipe.budget
+            for mark in filter(None, (self.scored_at, self.turned)):
+                mark["progress"] *= budget / self.recipe.budget
         self.holding = self._holds_after(state.global_step)
 
     def state_after(self, record: dict[str, Any]) -> TrainerState:
@@ -94,6 +100,7 @@ class Schedule(TrainerCallback, ExportableState):
             "budget": min(record["minutes"] if self.recipe.minutes else step, self.recipe.budget),
             "scored_at": {"step": step, "epoch": record["epochs"], "progress": 1.0},
             "first_step": step,
+            "turned": record.get("turned", {}).copy(),
         }
         return state
 
@@ -113,6 +120,9 @@ class Schedule(TrainerCallback, ExportableState):
         reserve = min(12 + 1.3 * self.scoring_seconds, budget / 5)  # for Python's start, the last scorings, and saving
         return min(1.0, self.now / (budget - reserve))
 
+    def _stage(self, progress: float) -> int:
+        return min(self.stages - 1, int(progress * self.stages))
+
     def _holds_after(self, step: int) -> bool:
         """Whether the rate is sure to stay up for two more steps. The first one's is saved with the optimizer."""
         return not self.cool_down and 1 - self.progress(step + 1) >= self.recipe.decay_share
@@ -130,16 +140,21 @@ class Schedule(TrainerCallback, ExportableState):
         self.last_step_ended = self.read_clock()
         self.ended = self.progress(step) >= 1 or (self.cool_down is not None and step >= self.cool_down[1])
         self.stopped = not self.ended and self.processes.on_main(self.stop.is_set)
-        control.should_training_stop = self.ended or self.stopped
+        if not self.ended and self._stage(self.progress(step)) > self._stage(self.turned.get("progress", 0)):
+            self.paused, self.turned = True, {"step": step, "progress": self.progress(step)}
+        control.should_training_stop = self.ended or self.stopped or self.paused
+        if self.turned.get("step") == step - 1:  # new pairs, and so a new count of epochs
+            last["epoch"] = state.epoch
         if step % 10 ** max(1, len(str(step)) - 2) == 0:  # every 10 steps up to 1,000, then every 100, and so on
             control.should_log = True
         mark_passed = int(self.progress(step) * SCORINGS) > int(last["progress"] * SCORINGS)
-        if self.recipe.minutes and state.epoch - last["epoch"] < 1:  # too soon for it to memorise
+        passes = self.passes * (state.epoch - last["epoch"])
+        if self.recipe.minutes and passes < 1:  # too soon for it to memorise
             mark_passed &= (self.progress(step) - last["progress"]) * self.recipe.minutes >= SCORING_MINUTES
-        epochs_passed = state.epoch - last["epoch"] >= SCORING_EPOCHS
+        epochs_passed = passes >= SCORING_EPOCHS
         if self.ended or (step - last["step"] >= self.scoring_steps and (mark_passed or epochs_passed)):
             control.should_log = control.should_evaluate = control.should_save = True
-        if self.stopped or self.last_step_ended - self.last_saved >= self.recipe.checkpoint_minutes * 60:
+        if self.stopped or self.paused or self.last_step_ended - self.last_saved >= self.recipe.checkpoint_minutes * 60:
             control.should_save = True
         if self.holding and not self._holds_after(step):
             self.holding = False
@@ -151,7 +166,8 @@ class Schedule(TrainerCallback, ExportableState):
         self.scoring_seconds = self.read_clock() - self.last_step_ended
         self.scored_at = {"step": step, "epoch": state.epoch, "progress": self.progress(step)}
         improved = state.best_metric is None or kwargs["metrics"][f"eval_{self.metric}"] > state.best_metric
-        self.scorings_since_best = 0 if improved else self.scorings_since_best + 1
+        more_to_come = self._stage(self.turned.get("progress", 0)) < self.stages - 1
+        self.scorings_since_best = 0 if improved or more_to_come else self.scorings_since_best + 1
         if self.scorings_since_best >= self.recipe.patience and not self.cool_down and not self.ended:
             self.cool_down = [step, step + max(1, round(step * COOL_DOWN))]
             logger.info(

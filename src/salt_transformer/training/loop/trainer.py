@@ -27,6 +27,7 @@ class SaltTrainer(Seq2SeqTrainer):
 
     optimizer: torch.optim.Optimizer | None
     of_whole_batch: Any = None  # see `ShareOfBatch`
+    kinds: Any = None  # see `TokenBatchSampler`
 
     def __init__(self, *args: Any, batch_tokens: int = 3000, muon_learning_rate: float = 0.01, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -46,7 +47,7 @@ class SaltTrainer(Seq2SeqTrainer):
         collate = self._get_collator_with_removed_columns(self.data_collator)
         loader = DataLoader(
             dataset,
-            batch_sampler=TokenBatchSampler(lengths, self.batch_tokens, self.args.seed),
+            batch_sampler=TokenBatchSampler(lengths, self.batch_tokens, self.args.seed, self.kinds),
             collate_fn=ShareOfBatch(collate, self.args.process_index, self.args.world_size, self.of_whole_batch),
             pin_memory=self.args.dataloader_pin_memory and self.args.device.type == "cuda",
             generator=torch.Generator(),  # or starting an epoch draws from dropout's, and a resumed run differs

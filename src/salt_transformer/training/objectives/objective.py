@@ -1,12 +1,12 @@
 """What a run needs to know of the thing that it teaches."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ...data.directions import Direction
+from ...data.directions import Direction, Pairs
 from ...data.table import Table
 from ...model.configuration_salt import SaltConfig
 from ...model.tokenization_salt import SaltTokenizer
@@ -29,8 +29,12 @@ class Objective(ABC):
         product: What it makes, in words.
         metric: The dev score that chooses the best weights.
         remedy_for_forgetting: What keeps the directions that the run leaves out.
+        base, rehearsed: The model that is fine-tuned, and what `rehearse` made of it.
+        texts, back_translated: Text in one language that is to be back-translated, and the latest pairs made of it.
+        first_taught: The number of the first source that a teacher made.
         examples: The training set, once `prepare` has run.
-        of_whole_batch: See `ShareOfBatch`.
+        passes: Over the corpus, in an epoch of `examples`.
+        of_whole_batch, kinds: See `ShareOfBatch` and `TokenBatchSampler`.
         counts: Of the data, for the record of the run.
     """
 
@@ -43,7 +47,14 @@ class Objective(ABC):
     remedy_for_forgetting: str
     table: Table
     directions: list[Direction]
+    base: Any = None
+    rehearsed: Pairs | None = None
+    texts: Mapping[str, Sequence[str]] = {}
+    back_translated: Pairs | None = None
+    first_taught: int | None = None
     examples: Any
+    passes = 1.0
+    kinds: np.ndarray | None = None
     counts: dict[str, int]
     of_whole_batch: Callable[[list[Batch]], Batch] | None = None
 
@@ -57,6 +68,10 @@ class Objective(ABC):
     @abstractmethod
     def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
         """Fields of the recipe that it chooses for itself."""
+
+    def rehearse(self, base: Any, recipe: Recipe) -> Pairs:
+        """Examples that keep what a base model knows."""
+        return {}
 
     @abstractmethod
     def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None: ...
@@ -79,8 +94,9 @@ class Objective(ABC):
     @abstractmethod
     def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> Scores: ...
 
-    def finish(self, model: Any, tokenizer: SaltTokenizer) -> None:  # noqa: B027 (there may be nothing to add)
-        """Add to the config of the best weights, before they are saved."""
+    def finish(self, model: Any, tokenizer: SaltTokenizer) -> dict[str, Any]:
+        """Add to the config of the best weights, before they are saved. Returns more for the record of the run."""
+        return {}
 
     @staticmethod
     @abstractmethod

@@ -3,35 +3,38 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from math import ceil
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import torch
-from sacrebleu import sentence_chrf
+from sacrebleu import corpus_chrf, sentence_chrf
 
-from ...data.directions import Direction, choose_directions, sentence_pairs, target_characters
-from ...data.table import Table
+from ...data.directions import Direction, Pairs, choose_directions, sentence_pairs, target_characters
+from ...data.table import Table, cell_sizes
+from ...engines.loading import load_engine
 from ...evaluation.scores import score_translations
 from ...model.choosing import can_score_back, with_score_back
 from ...model.confidence import calibrate
 from ...model.configuration_salt import SaltConfig
-from ...model.engine import Request
+from ...model.engine import Engine, Request
 from ...model.errors import UsageError
 from ...model.flow import Flow
 from ...model.modeling_salt import SaltForConditionalGeneration
 from ...model.tokenization_salt import SaltTokenizer
 from ...model.torch_engine import TorchEngine
-from ..defaults import ALIGNED, FASTER, fine_tuning_defaults, translator_defaults
+from ..defaults import ALIGNED, FASTER, ROUNDS, fine_tuning_defaults, translator_defaults
 from ..preparing.masking import Masker, PairsWithMasking
 from ..preparing.meanings import Meanings
 from ..preparing.pairs import PairDataset
+from ..preparing.rehearsal import HELD_OUT, make_pairs, with_soft_targets
 from ..preparing.shortlist import Shortlist
 from ..preparing.varied_pairs import VariedPairs
 from ..processes import Processes
 from ..recipe import Recipe
+from ..weights.base_model import Base
 from ..weights.head_start import give_head_start, start_new_tokens
 from .objective import Batch, Objective, Scores, sample
 
@@ -46,14 +49,14 @@ _METRICS = {"bleu": "BLEU", "chrf": "chrF"}
 class Translation(Objective):
     command, model_class, metric, need_pairs = "train", SaltForConditionalGeneration, "chrf", True
     head, product = "translation", "translator"
-    remedy_for_forgetting = "add their data with another --data (and, for those without English, `directions: all`)"
+    remedy_for_forgetting = "leave `rehearsal` on in the recipe, or add their data with another --data"
 
     def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str], origins: Any = None) -> None:
         self.origins = origins
         self.directions = choose_directions(train, wanted)
         self.table = {name: column for name, column in train.items() if any(name in d for d in self.directions)}
-        self.dev = {direction: pairs for direction in self.directions if (pairs := sentence_pairs(dev, direction))}
-        if not self.dev:
+        self.all_dev = {way: pairs for way in self.directions if (pairs := sentence_pairs(dev, way))}
+        if not self.all_dev:
             names = ", ".join(map(str, self.directions))
             raise UsageError(f"The dev split has no pair for {names}, so training can't be scored. Add some to it.")
 
@@ -65,37 +68,48 @@ class Translation(Objective):
     def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
         chosen = fine_tuning_defaults(list(self.table), base_languages) or translator_defaults(so_far, epochs)
         has_more_to_learn = not set(self.table) <= set(base_languages)
+        chosen |= {"back_translations": ROUNDS} if self.texts else {}
         return chosen | FASTER | (ALIGNED if has_more_to_learn else {})
+
+    def rehearse(self, base: Base, recipe: Recipe) -> Pairs:
+        filled = {language: cell_sizes(column) > 0 for language, column in self.table.items()}
+        counts = {d: int((filled[d.source] & filled[d.target]).sum()) for d in self.directions}
+        return make_pairs(load_engine(base.source, "cpu"), base.tokenizer.get_vocab(), counts, recipe)
 
     def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None:
         self.recipe, self.mask_id = recipe, tokenizer.mask_token_id
-        pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens, self.origins)
+        rehearsed = {direction: rows[HELD_OUT:] for direction, rows in (self.rehearsed or {}).items()}
+        made = rehearsed, self.back_translated, self.first_taught
+        pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens, self.origins, *made)
         self.examples = self.pairs = pairs
-        if not len(pairs):
+        if not pairs.distinct:
             raise UsageError(f"Every pair is longer than {recipe.max_tokens} tokens. Put one sentence in each row.")
         if recipe.head_start or recipe.attention_guide:
             self.meanings = Meanings(pairs, len(tokenizer), recipe.d_model, recipe.seed)
         if recipe.shortlist:
             self.of_whole_batch = Shortlist(pairs.token_counts(len(tokenizer)), recipe.shortlist)
         pairs.weigh(recipe)
-        if not len(pairs):
+        self.passes, self.kinds = pairs.passes, pairs.pairs[:, 1] >= pairs.first_rehearsed if rehearsed else None
+        if not pairs.distinct:
             raise UsageError("The recipe's source_weights leave no pair to train on. Raise them.")
         if recipe.augment_share:
-            self.examples = VariedPairs(pairs, self.table, tokenizer, recipe, workers)
+            self.examples = VariedPairs(pairs, pairs.table, tokenizer, recipe, workers)
         if recipe.masked_lm_share:
             masker = Masker(tokenizer, recipe.mask_rate)
             self.examples = PairsWithMasking(self.examples, masker, recipe.masked_lm_share, recipe.seed)
         share = max(1, recipe.dev_pairs // len(self.directions))
-        self.dev = dict(zip(self.dev, sample(list(self.dev.values()), share), strict=True))
+        self.dev = dict(zip(self.all_dev, sample(list(self.all_dev.values()), share), strict=True))
         self.counts = {
             "pairs": pairs.distinct,
             "incomplete_pairs": pairs.incomplete,
             "too_long_pairs": pairs.too_long,
             "dev_pairs": sum(map(len, self.dev.values())),
         }
+        if self.back_translated:
+            self.counts["back_translated_pairs"] = sum(map(len, self.back_translated.values()))
 
     def pair_counts(self) -> dict[str, int]:
-        return dict(zip(map(str, self.directions), self.pairs.counts(), strict=True))
+        return dict(zip(map(str, self.pairs.directions), self.pairs.counts(), strict=True))
 
     def describe(self, config: SaltConfig) -> None:
         taught = [name for name, count in self.pair_counts().items() if count]
@@ -109,11 +123,13 @@ class Translation(Objective):
     def report(self, from_scratch: bool) -> None:
         pairs = f"{self.counts['pairs']:,}"
         logger.info("Data: %s pairs, in %s.", pairs, ", ".join(self.table))
-        logger.info(
-            "Pairs in an epoch: %s.", "; ".join(f"{name} {count:,}" for name, count in self.pair_counts().items())
-        )
+        counts = self.pair_counts()
+        logger.info("Pairs in an epoch: %s.", "; ".join(f"{d} {counts[str(d)]:,}" for d in self.directions))
+        if self.rehearsed:
+            made = f"{sum(map(len, self.rehearsed.values())):,}"
+            logger.info("Rehearsing %s pairs that the base model made, in %d directions.", made, len(self.rehearsed))
         logger.info("Dev scores are greedy, on %s pairs.", f"{self.counts['dev_pairs']:,}")
-        if from_scratch and self.counts["pairs"] < FEW_PAIRS:
+        if from_scratch and self.counts["pairs"] < FEW_PAIRS and self.first_taught is None:
             logger.warning("%s pairs are too few to learn a language from. Try --init bundled.", pairs)
 
     def start(self, model: Any, tokenizer: SaltTokenizer, first_new: int) -> None:
@@ -123,14 +139,16 @@ class Translation(Objective):
             give_head_start(model, tokenizer, self.meanings)
 
     def inputs(self, model: Any, batch: Batch, step: int, rate: float) -> Batch:
-        if weight := self.recipe.attention_guide * rate * min(1, GUIDED_STEPS / (step + 1)):
-            guide = self.meanings.attention_guide(batch["input_ids"], batch["attention_mask"], batch["labels"])
-            batch = batch | {"attention_guide": weight * guide}
         if self.recipe.token_dropout:  # the decoder can't then recite a target, and has to read the source
             shown = model.prepare_decoder_input_ids_from_labels(batch["labels"])
             hidden = torch.rand(shown.shape, device=shown.device) < self.recipe.token_dropout
             hidden[:, 0] = False  # the start token
             batch = batch | {"decoder_input_ids": shown.masked_fill(hidden, self.mask_id)}
+        if self.base and self.rehearsed:
+            batch = with_soft_targets(batch, self.base.model, len(self.base.tokenizer))
+        if weight := self.recipe.attention_guide * rate * min(1, GUIDED_STEPS / (step + 1)):
+            guide = self.meanings.attention_guide(batch["input_ids"], batch["attention_mask"], batch["labels"])
+            batch = batch | {"attention_guide": weight * guide}
         masked = {name.removeprefix("masked_"): batch[name] for name in batch if name.startswith("masked_")}
         own = {name: value for name, value in batch.items() if not name.startswith("masked_")}
         return own | {"masked_text": masked or None}
@@ -151,9 +169,23 @@ class Translation(Objective):
         scores = score_translations(processes.map(translate, requests), self.dev)
         return {**scores["mean"], "directions": scores["directions"]}
 
-    def finish(self, model: Any, tokenizer: SaltTokenizer) -> None:
-        """Fit the curves that give a translation its confidence."""
+    def finish(self, model: Any, tokenizer: SaltTokenizer) -> dict[str, Any]:
         engine = TorchEngine(model, tokenizer)
+        model.config.confidence = self._calibration(engine)
+        return {"kept": self._kept(engine)} if self.rehearsed else {}
+
+    def _kept(self, engine: Engine) -> dict[str, float]:
+        """For each rehearsed direction, chrF against the base model's translations of held-out sentences."""
+        held = {d: rows[:HELD_OUT] for d, rows in (self.rehearsed or {}).items() if rows}
+        requests = [Request(source, *d) for d, rows in held.items() for source, _ in rows]
+        found = (row[0].text for row in engine.translate(requests, num_beams=1))
+        return {
+            str(d): corpus_chrf(list(islice(found, len(rows))), [[target for _, target in rows]]).score
+            for d, rows in held.items()
+        }
+
+    def _calibration(self, engine: Engine) -> dict[str, Any]:
+        """The curves that give a translation its confidence."""
         pairs = [
             (Request(source, *direction), reference)
             for direction, rows in self.dev.items()
@@ -164,7 +196,7 @@ class Translation(Objective):
         chrfs = [sentence_chrf(best.text, [pair[1]]).score for best, pair in zip(found, pairs, strict=True)]
         back = [index for index, (request, _) in enumerate(pairs) if can_score_back(engine, request)]
         totals = with_score_back(engine, [pairs[index][0] for index in back], [found[index] for index in back])
-        model.config.confidence = {
+        return {
             "forward": calibrate([best.score for best in found], chrfs, "forward"),
             "both": calibrate(totals, [chrfs[index] for index in back], "both"),
         }

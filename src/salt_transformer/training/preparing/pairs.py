@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...data.directions import Direction
+from ...data.directions import Direction, Pairs
 from ...data.mapping import memory_map
-from ...data.table import CHUNK, Table
+from ...data.table import CHUNK, Table, with_rows
 from ...model.tokenization_salt import SaltTokenizer
 from ..recipe import Recipe
+from .rehearsal import weight
 
 LEAST_BOOST = 1.1  # directions of about one size are left as they are
 MOST_BOOST = 20  # a direction counts as at most this many times smaller than the largest, or it would be memorised
@@ -26,9 +27,13 @@ class PairDataset(torch.utils.data.Dataset):
 
     Args:
         origins: For each row, the number of the source that it came from.
+        rehearsed, back_translated: Further pairs, each for its own direction alone.
+        first_taught: The number of the first source that a teacher made, if one did.
 
     Attributes:
-        distinct: How many pairs there are, however often `weigh` has each repeated.
+        table, directions: As given, and then those of `rehearsed`.
+        distinct: How many pairs the given table has, however often `weigh` has each repeated.
+        passes: How often `weigh` has them all repeated, to keep their share beside the rehearsed ones.
         lengths: (pairs, 2), the tokens in each source and target.
         incomplete: The pairs that were skipped because one side is empty, in a source that has both languages.
         too_long: Those skipped because one side has more than `max_tokens`.
@@ -41,27 +46,40 @@ class PairDataset(torch.utils.data.Dataset):
         tokenizer: SaltTokenizer,
         max_tokens: int,
         origins: np.ndarray | None = None,
+        rehearsed: Pairs | None = None,
+        back_translated: Pairs | None = None,
+        first_taught: int | None = None,
     ) -> None:
-        self.directions = list(directions)
-        self.tags = [tokenizer.tag_id(direction.target) for direction in directions]
+        self.own_rows, self.rehearsed, self.passes = len(next(iter(table.values()))), rehearsed or {}, 1.0
+        self.directions = list(dict.fromkeys([*directions, *self.rehearsed]))
+        further = [*(back_translated or {}).items(), *self.rehearsed.items()]
+        if further:
+            made = (dict(zip(direction, pair, strict=True)) for direction, rows in further for pair in rows)
+            table = with_rows(table, made, chain(*self.directions))
+        made_for = np.array([self.directions.index(direction) for direction, rows in further for _ in rows], int)
+        self.first_rehearsed = self.own_rows + sum(map(len, (back_translated or {}).values()))  # a row
+        self.table, self.tags = table, [tokenizer.tag_id(direction.target) for direction in self.directions]
         self.sentences = {language: TokenRows.of(tokenizer, column) for language, column in table.items()}
         sizes = {language: column.lengths for language, column in self.sentences.items()}
 
-        self.origins = np.zeros(len(next(iter(sizes.values()))), int) if origins is None else origins
+        self.origins = np.zeros(self.own_rows, int) if origins is None else origins
+        self.is_made = np.r_[self.origins >= (np.inf if first_taught is None else first_taught), made_for >= 0]
         pairs, lengths = [], []
         self.incomplete = self.too_long = 0
-        for index, direction in enumerate(directions):
+        for index, direction in enumerate(self.directions):
             source, target = sizes[direction.source], sizes[direction.target]
             has_source, has_target = source > 1, target > 1  # an empty cell is only `</s>`
-            whole = has_source & has_target
-            rows = np.flatnonzero(whole & (np.maximum(source, target) <= max_tokens))
-            self.incomplete += int((has_source ^ has_target)[np.isin(self.origins, self.origins[whole])].sum())
-            self.too_long += int(whole.sum()) - len(rows)
+            fits = has_source & has_target & (np.maximum(source, target) <= max_tokens)
+            rows = np.flatnonzero(fits & np.r_[np.full(self.own_rows, direction in directions), made_for == index])
+            if direction in directions:
+                whole, half = (has_source & has_target)[: self.own_rows], (has_source ^ has_target)[: self.own_rows]
+                self.incomplete += int(half[np.isin(self.origins, self.origins[whole])].sum())
+                self.too_long += int(whole.sum() - fits[: self.own_rows].sum())
             pairs.append(np.stack([np.full_like(rows, index), rows], axis=1, dtype=np.int32))
             lengths.append(np.stack([source[rows] + 1, target[rows]], axis=1))
         self.pairs = np.concatenate(pairs)
         self.lengths = np.concatenate(lengths)
-        self.distinct = len(self)
+        self.distinct = int(np.count_nonzero(self.pairs[:, 1] < self.own_rows))
 
     def counts(self) -> list[int]:
         """The pairs of each direction."""
@@ -76,17 +94,28 @@ class PairDataset(torch.utils.data.Dataset):
 
     def weigh(self, recipe: Recipe) -> None:
         """Repeat or thin the pairs, so that each comes as often in an epoch as the recipe has it weigh."""
-        weights = np.ones(len(self))
+        rows = self.pairs[:, 1]
+        own, real = rows < self.first_rehearsed, ~self.is_made[rows]
+        weights = own.astype(float)
         if recipe.source_weights:
-            weights = np.array(recipe.source_weights, float)[self.origins[self.pairs[:, 1]]]
+            weights[real] = np.array(recipe.source_weights, float)[self.origins[rows[real]]]
+        if given := weights[real].sum():  # people's pairs are repeated, if a model's would have more than their share
+            wanted = np.count_nonzero(own & ~real) * (1 - recipe.made_share) / recipe.made_share
+            weights[real] *= np.clip(wanted / given, 1, MOST_BOOST)
         totals = np.bincount(self.pairs[:, 0], weights, len(self.directions))
+        boosts = np.minimum(MOST_BOOST, totals.max() / np.maximum(totals, 1e-9)) ** recipe.balance
+        shares = [1 if "eng" in direction else recipe.non_english_share for direction in self.directions]
+        weights *= (np.where(boosts >= LEAST_BOOST, boosts, 1) * shares)[self.pairs[:, 0]]
+        if weights.any() and not own.all():  # whichever kind falls short of its share is repeated
+            share = recipe.rehearsal * weight(self.rehearsed) / weight(self.directions)
+            repeats = weights.sum() * share / (1 - share) / np.count_nonzero(~own)
+            self.passes = max(1, 1 / repeats)
+            weights = self.passes * np.where(own, weights, repeats)
         random, times = np.random.default_rng(recipe.seed), np.zeros(len(self), int)
-        for index, direction in enumerate(self.directions):
-            boost = min(MOST_BOOST, totals.max() / max(totals[index], 1e-9)) ** recipe.balance
-            share = (boost if boost >= LEAST_BOOST else 1) * (1 if "eng" in direction else recipe.non_english_share)
+        for index in range(len(self.directions)):
             places = random.permutation(np.flatnonzero(self.pairs[:, 0] == index))
-            times[places] = np.diff(np.ceil((share * weights[places]).cumsum().round(6)), prepend=0)
-        self.distinct = int(np.count_nonzero(times))
+            times[places] = np.diff(np.ceil(weights[places].cumsum().round(6)), prepend=0)
+        self.distinct = int(np.count_nonzero(times[rows < self.own_rows]))
         self.pairs, self.lengths = self.pairs.repeat(times, axis=0), self.lengths.repeat(times, axis=0)
 
     def __len__(self) -> int:
@@ -98,6 +127,7 @@ class PairDataset(torch.utils.data.Dataset):
         return {
             "input_ids": [self.tags[direction], *self.sentences[source][row].tolist()],
             "labels": self.sentences[target][row].tolist(),
+            **({"rehearsed": [int(row >= self.first_rehearsed)]} if self.rehearsed else {}),
         }
 
 

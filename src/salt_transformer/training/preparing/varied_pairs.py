@@ -96,5 +96,5 @@ class VariedPairs(torch.utils.data.Dataset):
     def __getitem__(self, index: int) -> dict[str, list[int]]:
         if (place := self.places[index]) < 0:
             return self.plain[index]
-        tag = self.plain.tags[self.plain.pairs[index, 0]]
-        return {"input_ids": [tag, *self.sentences[place].tolist()], "labels": self.sentences[place + 1].tolist()}
+        row, source, target = self.plain[index], self.sentences[place].tolist(), self.sentences[place + 1].tolist()
+        return row | {"input_ids": [row["input_ids"][0], *source], "labels": target}

@@ -25,6 +25,7 @@ class Base:
     """
 
     def __init__(self, source: str | Path, model_class: Any) -> None:
+        self.source = source
         self.model, self.tokenizer = load_model(source, model_class, dtype=torch.float32)
         config, path = self.model.config, Path(source).expanduser()
         self.languages = self.tokenizer.languages if "translation" in (config.trained_heads or []) else []

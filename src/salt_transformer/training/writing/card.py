@@ -157,11 +157,14 @@ def _usage(name: str, call: str) -> list[str]:
 def _training(record: dict[str, Any]) -> list[str]:
     counts = record["data"]
     amount = " and ".join(f"{counts[unit]:,} {unit}" for unit in ("sentences", "pairs") if counts.get(unit))
+    back, teacher = counts.get("back_translated_pairs"), record.get("teacher")
     return [
         "## Training",
         f"{amount} from {', '.join(map(_code, record['sources']))}. {record['steps']:,} steps in "
         f"{record['minutes']:.1f} minutes, on {record['device']} in {record['precision']}, by this recipe:",
         f"```yaml\n{yaml.safe_dump(record['recipe'], sort_keys=False)}```",
+        *([f"It also learnt from {back:,} pairs that it back-translated."] if back else []),
+        *([f"The text was translated by {_code(teacher)}, whose terms may apply too."] if teacher else []),
     ]
 
 

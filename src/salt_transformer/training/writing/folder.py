@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from transformers import TrainerState
 
 from ... import __version__
+from ...data.trained_rows import PRIVATE
 from ...model.detection import LANGUAGES_FILE
 from ...model.errors import UsageError
 from ..recipe import Recipe, validate
@@ -24,7 +25,14 @@ from .edits import update_text
 
 RECORD = "training_run.json"
 _LIBRARIES = ("transformers", "tokenizers", "datasets", "evaluate", "accelerate", "sacrebleu")
-_IDENTITY = {"command": "another command", "corpus_hash": "other data", "init": "another --init"}
+LESSON = f"{PRIVATE}/teaching.json"  # a teacher works before there is a record
+_IDENTITY = {
+    "command": "another command",
+    "corpus_hash": "other data",
+    "init": "another --init",
+    "monolingual_hash": "other --monolingual text",
+    "teacher": "another --teacher",
+}
 _LOCK = ".lock"
 _LITTER = {_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", f"{RECORD}.part"}
 
@@ -35,10 +43,12 @@ class RunFolder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path).expanduser()
         self.checkpoints = Checkpoints(self.path.resolve() / "checkpoints")
+        self.private = self.path / PRIVATE
         self.record: dict[str, Any] = {}
+        ours = _LITTER | ({PRIVATE} if any(self.path.glob(f"{LESSON}*")) else set())
         if (self.path / RECORD).is_file():
             self.record = self._read_record()
-        elif self.path.exists() and (not self.path.is_dir() or {p.name for p in self.path.iterdir()} - _LITTER):
+        elif self.path.exists() and (not self.path.is_dir() or {p.name for p in self.path.iterdir()} - ours):
             raise UsageError(f"{self.path} already holds something else. Give a new or empty folder as --output.")
 
     def _read_record(self) -> dict[str, Any]:
@@ -74,7 +84,7 @@ class RunFolder:
     def has_finished(self, recipe: Recipe | None) -> bool:
         return bool(recipe and self.record["finished"] and recipe.budget == Recipe(**self.record["recipe"]).budget)
 
-    def begin(self, recipe: Recipe, **facts: Any) -> None:
+    def begin(self, recipe: Recipe, **facts: Any) -> dict[str, Any]:
         versions = {"salt_transformer": __version__, "python": platform.python_version()}
         versions |= {name: version(name) for name in _LIBRARIES} | {"torch": str(torch.__version__)}  # with its build
         fields = recipe.model_dump(exclude_none=True)
@@ -85,6 +95,7 @@ class RunFolder:
             update_text(self.path / "recipe.yaml", old, new)
         except OSError as error:
             raise UsageError(f"Could not write to {self.path}: {error.strerror}. Give another --output.") from error
+        return self.record
 
     def last_state(self) -> TrainerState | None:
         return self.checkpoints.last_state(self.record.get("best", {}).get("step"))

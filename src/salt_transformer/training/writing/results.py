@@ -38,7 +38,8 @@ class Results:
             "history": [{name: row[name] for name in row if name != "directions"} for row in scorings.values()],
             "losses": {str(entry["step"]): round(entry["loss"], 3) for entry in state.log_history if "loss" in entry},
         }
-        self._save_model(best)
+        results |= {"turned": schedule.turned} if schedule.turned else {}
+        results |= self._save_model(best)
         with writing_to(folder.path):
             write_card(folder.path, self.objective, folder.record | results)
         folder.finish(**results)
@@ -62,12 +63,13 @@ class Results:
         scores = {at: row[self.objective.metric] for at, row in self._scorings(state).items()}
         return 0 if 0 in scores and scores[0] > scores.get(step, -1) else step
 
-    def _save_model(self, step: int) -> None:
-        checkpoint = self.folder.checkpoints[step]
+    def _save_model(self, step: int) -> dict[str, Any]:
+        checkpoint, facts = self.folder.checkpoints[step], {}
         if step == 0 or checkpoint.is_dir():  # else the run was extended, and has not bettered the model that is here
             model = self.objective.model_class.from_pretrained(checkpoint) if step else self.untouched()
             if step:
-                self.objective.finish(model, self.tokenizer)
+                facts = self.objective.finish(model, self.tokenizer)
             with self.folder.replacing_model() as draft:
                 model.save_pretrained(draft)
                 self.tokenizer.save_pretrained(draft)
+        return facts

@@ -1,0 +1,55 @@
+"""`--monolingual`: the model so far translates real text, and then learns to write that text from its translation.
+
+The made side is only ever a source. So the model's mistakes are in what it reads, never in what it is taught to say.
+"""
+
+import logging
+import time
+from collections.abc import Iterator
+from math import ceil
+from pathlib import Path
+
+from ..data.directions import Direction, Pairs
+from ..engines.loading import load_engine
+from ..progress import progress_bar
+from .loop.schedule import Schedule
+from .preparing.monolingual import Texts, shares, translate_share
+from .writing.folder import RunFolder
+from .writing.made_pairs import read_pairs, write_pairs
+
+logger = logging.getLogger(__name__)
+
+TIME_SHARE = 0.15  # of a budget in minutes, over all the rounds
+TOKENS_A_SENTENCE = 120  # a budget in steps translates a sentence for this many tokens that it trains on
+
+
+def back_translate(
+    texts: Texts, ways: list[Direction], model: str | Path, schedule: Schedule, folder: RunFolder
+) -> Pairs:
+    """The pairs of the schedule's latest round: as stored, or else made by `model`."""
+    processes, path = schedule.processes, folder.private / f"back-translated-{schedule.turned['step']}.jsonl"
+    if (stored := processes.on_main(lambda: read_pairs(path))) is not None:
+        return stored
+    logger.info("Back-translating.")
+    made: Pairs = {}
+    work = _work(texts, ways, model, schedule)
+    while done := processes.on_main(lambda: next(work, None)):  # a share at a time, or the others' wait times out
+        (real, other), pairs = done
+        made.setdefault(Direction(other, real), []).extend(pair[::-1] for pair in pairs)
+    made = {direction: pairs for direction, pairs in made.items() if pairs}
+    processes.on_main(lambda: write_pairs(path, made))
+    logger.info("Kept %s back-translated pairs, in %s.", f"{sum(map(len, made.values())):,}", path)
+    return made
+
+
+def _work(
+    texts: Texts, ways: list[Direction], model: str | Path, schedule: Schedule
+) -> Iterator[tuple[Direction, list[tuple[str, str]]]]:
+    recipe, engine = schedule.recipe, load_engine(model)
+    deadline = time.monotonic() + 60 * TIME_SHARE * recipe.budget / recipe.back_translations
+    most = recipe.steps and ceil(recipe.steps * recipe.batch_tokens / TOKENS_A_SENTENCE / recipe.back_translations)
+    work = shares(engine, texts, ways, f"{recipe.seed} {schedule.turned['step']}", most)
+    for number, (way, sentences) in enumerate(progress_bar("Translating", "batch", work)):
+        if recipe.minutes and time.monotonic() > deadline and number >= len(ways):
+            break
+        yield way, translate_share(engine, way, sentences)

@@ -1,0 +1,161 @@
+"""From a prepared run to its model. Each round of back-translation ends one stage, and the next resumes from there."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import gettempdir
+from typing import Any
+
+import torch
+from transformers import TrainerState
+
+from ..data.directions import Direction, Pairs
+from ..data.trained_rows import write_trained
+from ..model.errors import UsageError
+from ..model.modeling_salt import SaltPreTrainedModel
+from ..model.tokenization_salt import SaltTokenizer
+from .back_translation import back_translate
+from .loop.interrupts import stopping_politely
+from .loop.recipe_trainer import Diverged, RecipeTrainer
+from .loop.schedule import Schedule
+from .objectives.objective import Objective
+from .preparing.monolingual import ways_from
+from .weights.base_model import Base
+from .weights.first_model import starting_model, starting_tokenizer
+from .workers import worker_count
+from .writing import report
+from .writing.card import remember_card
+from .writing.checkpoints import writing_to
+from .writing.folder import RunFolder
+from .writing.made_pairs import read_pairs, write_pairs
+from .writing.results import Results
+
+logger = logging.getLogger(__name__)
+
+REHEARSED = "rehearsal.jsonl"
+
+
+@dataclass
+class Training:
+    """
+    Args:
+        facts: For the record of the run.
+    """
+
+    objective: Objective
+    schedule: Schedule
+    base: Base | None
+    folder: RunFolder
+    device: torch.device
+    facts: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        self.recipe, self.processes = self.schedule.recipe, self.schedule.processes
+        directions = self.objective.directions
+        self.ways = ways_from(self.objective.texts, [way for way in directions if Direction(*way[::-1]) in directions])
+
+    def to_the_end(self) -> None:
+        objective, schedule, base, folder = self.objective, self.schedule, self.base, self.folder
+        if self.ways:
+            base_knows = base is not None and set(map(str, self.ways)) <= set(base.model.config.directions or ())
+            schedule.stages = self.recipe.back_translations + (not base_knows)
+            schedule.turned = {"step": 0, "progress": 0.0} if base_knows else {}
+        if state := self._resume():
+            self.tokenizer = SaltTokenizer.from_pretrained(folder.checkpoints[state.global_step])
+            logger.info("Resuming from step %d, after %.1f minutes.", state.global_step, schedule.earlier_seconds / 60)
+        else:
+            logger.info("Learning the vocabulary.")
+            self.tokenizer = self.processes.on_main(lambda: starting_tokenizer(objective, self.recipe, base))
+        if base and base.languages and self.recipe.rehearsal:
+            objective.base, objective.rehearsed = base, self.processes.on_main(lambda: self._to_rehearse(base))
+        results = Results(folder, objective, self.tokenizer, self._untouched)
+
+        trainer = self._prepare(state)
+        machine = {
+            "device": trainer.args.device.type,
+            "processes": self.processes.count,
+            "threads": torch.get_num_threads(),
+            "precision": trainer.precision,
+        }
+        report.beginning(self.facts["data"], objective, trainer.model, machine, from_scratch=base is None)
+        while state is None or not schedule.ended:
+            state = self._train(trainer, state, results)
+            if schedule.paused:
+                trainer = self._prepare(state := self._resume())
+        folder.record = self.processes.on_main(lambda: results.finish(state, schedule, machine))
+
+    def _resume(self) -> TrainerState | None:
+        if state := self.processes.on_main(self._last_state):
+            self.schedule.restore(state)
+        return state
+
+    def _last_state(self) -> TrainerState | None:
+        """A run that has finished once goes on from its model, unless it has a whole checkpoint from since then."""
+        folder = self.folder
+        if folder.record.get("finished"):
+            with writing_to(folder.path):
+                remember_card(folder.path, self.objective, folder.record)
+        elif (state := folder.last_state()) or "best" not in folder.record:
+            return state
+        folder.reopen(self.schedule.state_after(folder.record))
+        return folder.last_state()
+
+    def _to_rehearse(self, base: Base) -> Pairs:
+        if (stored := read_pairs(self.folder.private / REHEARSED)) is not None:
+            return stored
+        logger.info("Making pairs to rehearse.")
+        return self.objective.rehearse(base, self.recipe)
+
+    def _untouched(self) -> SaltPreTrainedModel:
+        model = starting_model(self.objective, self.recipe, self.tokenizer, self.base)
+        model.config.terms = self.facts["terms"]
+        return model
+
+    def _prepare(self, state: TrainerState | None) -> RecipeTrainer:
+        objective, schedule, base, folder, facts = self.objective, self.schedule, self.base, self.folder, self.facts
+        if schedule.turned:
+            self._record()  # before anything else is written there
+            maker: Any = folder.checkpoints[state.global_step] if state else base and base.source
+            objective.back_translated = back_translate(objective.texts, self.ways, maker, schedule, folder)
+        logger.info("Preparing the examples.")
+        with writing_to(Path(gettempdir())):
+            objective.prepare(self.tokenizer, self.recipe, worker_count(self.device))
+        facts["data"] |= objective.counts
+        schedule.passes = objective.passes
+
+        model = self._untouched()
+        objective.describe(model.config)
+        if base and objective.head in (base.model.config.trained_heads or []) and "start" not in folder.record:
+            logger.info("Scoring the base model.")
+            scored = model.to(self.processes.own(self.device)).eval()
+            facts["start"] = objective.score(scored, self.tokenizer, self.processes)
+            if scores := facts["start"].get("directions"):  # a language that it lacks has no score to compare
+                facts["before"] = {name: scores[name] for name in scores if name.split("-")[1] in base.languages}
+        self._record()
+        self.processes.on_main(self._write_private)
+        return RecipeTrainer(model, self.tokenizer, objective, schedule, folder.checkpoints, self.device)
+
+    def _record(self) -> None:
+        self.folder.record = self.processes.on_main(lambda: self.folder.begin(self.recipe, **self.facts))
+
+    def _write_private(self) -> None:
+        objective, folder = self.objective, self.folder
+        with writing_to(folder.path):
+            columns = [*objective.table.values(), *objective.texts.values()]
+            write_trained(folder.path, columns, self.base.trained_sentences if self.base else None)
+        if objective.rehearsed:
+            write_pairs(folder.private / REHEARSED, objective.rehearsed)
+
+    def _train(self, trainer: RecipeTrainer, state: TrainerState | None, results: Results) -> TrainerState:
+        try:
+            with stopping_politely(self.schedule.stop):
+                trainer.train(resume_from_checkpoint=state and str(self.folder.checkpoints[state.global_step]))
+        except Diverged:
+            kept = self.processes.on_main(results.keep_last_good)
+            raise UsageError(
+                f"The loss is no longer a number at step {trainer.state.global_step}. {kept} "
+                "Lower the recipe's learning rates, and train into a new folder."
+            ) from None
+        if self.schedule.stopped:
+            raise KeyboardInterrupt
+        return trainer.state
