@@ -72,7 +72,7 @@ def test_a_language_that_the_subwords_fit_gets_only_its_tag():
 
 def test_a_new_language_is_trained_saved_and_translated(write_jsonl, rows, recipe, tmp_path):
     data = write_jsonl([{"English": row["eng"], "el": row["lug"].translate(GREEK)} for row in rows])
-    recipe.write_text(recipe.read_text().replace("steps: 2", "steps: 40\naugment_share: 0"))
+    recipe.write_text(recipe.read_text().replace("steps: 2", "steps: 40\naugment_share: 0\nrehearsal: 0"))
     record = train(data, tmp_path / "run", init="bundled", recipe=recipe)
     assert set(record["best"]["directions"]) == {"eng-ell", "ell-eng"} and set(record["before"]) == {"ell-eng"}
     assert record["recipe"]["muon_learning_rate"] == 0.01

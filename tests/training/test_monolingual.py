@@ -46,6 +46,8 @@ def test_made_pairs_go_only_towards_the_real_side_and_leave_people_their_share(t
     pairs.weigh(Recipe(made_share=0.75))
     texts = [tuple(tokenizer.batch_decode(list(row.values()), skip_special_tokens=True)) for row in pairs]
     assert {pair: texts.count(pair) for pair in texts} == {("ba", "de"): 15, ("de", "ba"): 15, ("fi", "go"): 90}
+    assert [tokenizer.bos_token_id in row["input_ids"] for row in pairs] == ["go" in pair for pair in texts]
+    assert [len(row["input_ids"]) for row in pairs] == pairs.lengths[:, 0].tolist()
 
 
 def test_a_copy_and_a_sentence_that_does_not_come_back_are_left_out():
@@ -59,7 +61,7 @@ def test_a_copy_and_a_sentence_that_does_not_come_back_are_left_out():
         def translate(self, requests, **search):
             return [[Hypothesis(self.words.get(request.text, request.text), 0)] for request in requests]
 
-    kept = translate_share(Dictionary(), INTO, ["rain", "cow", "Gulu", "water"])
+    kept = translate_share(Dictionary(), INTO, ["rain", "cow", "Gulu", "water"], 0.7)
     assert kept == [("rain", "enkuba"), ("water", "amazzi")]
 
 
@@ -108,11 +110,11 @@ def test_a_teacher_needs_no_pairs_and_does_not_start_again(command, english, wri
     assert set(config["directions"]) == {"eng-lug", "lug-eng", "eng-ach", "ach-eng"}
     assert "translated by `bundled`" in (tmp_path / "a" / "README.md").read_text()
 
-    def dying(engine, way, sentences):
+    def dying(engine, way, *rest):
         shares.append(way.target)
         if len(shares) == 2:
             raise KeyboardInterrupt
-        return translate_share(engine, way, sentences)
+        return translate_share(engine, way, *rest)
 
     monkeypatch.setattr(teaching, "translate_share", dying)
     monkeypatch.setattr(teaching, "SAVING_SECONDS", 0)

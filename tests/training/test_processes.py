@@ -75,10 +75,10 @@ def launch(tmp_path, start_script, write_jsonl, reversed_rows):
     data = write_jsonl(reversed_rows(100))
     (tmp_path / "watched.py").write_text(WATCHED)
 
-    def run(command, recipe, output, launcher="torchrun", stop_at=0):
+    def run(command, recipe, output, launcher="torchrun", stop_at=0, more=()):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        options = ["--data", data, "--recipe", recipe, "--output", output, "--device", "cpu"]
+        options = ["--data", data, "--recipe", recipe, "--output", output, "--device", "cpu", *more]
         environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1", "STOP_AT": str(stop_at)}
         if launcher == "fork":
             return fork_two(start_script, tmp_path, ["watched.py", command, *options], environment, port)
@@ -153,3 +153,11 @@ def test_processes_agree_on_the_end_of_a_time_budget_even_with_one_row_a_batch(l
     launch("train", write_recipe(steps=None, minutes=0.1, batch_tokens=1), "run", "fork")
     assert seen(tmp_path)[1] == record(tmp_path / "run")["steps"]
     assert all(weight.isfinite().all() for weight in weights(tmp_path / "run").values())
+
+
+def test_two_processes_back_translate_once_and_both_go_on(launch, write_recipe, reversed_rows, tmp_path):
+    (text := tmp_path / "more.qab.txt").write_text("\n".join(row["qab"] for row in reversed_rows(200)))
+    launch("train", write_recipe(steps=6, masked_lm_share=0.5), tmp_path / "run", "fork", more=["--monolingual", text])
+    record = json.loads((tmp_path / "run" / "training_run.json").read_text())
+    assert record["finished"] and record["processes"] == 2 and record["data"]["back_translated_pairs"] > 0
+    assert (tmp_path / "rank0").read_text() == (tmp_path / "rank1").read_text()

@@ -20,6 +20,7 @@ from .writing.made_pairs import read_pairs, write_pairs
 logger = logging.getLogger(__name__)
 
 TIME_SHARE = 0.15  # of a budget in minutes, over all the rounds
+LEAST_ROUND_TRIP = 1.0  # the better half is kept: a small model translates quickly, and often badly
 TOKENS_A_SENTENCE = 120  # a budget in steps translates a sentence for this many tokens that it trains on
 
 
@@ -52,4 +53,4 @@ def _work(
     for number, (way, sentences) in enumerate(progress_bar("Translating", "batch", work)):
         if recipe.minutes and time.monotonic() > deadline and number >= len(ways):
             break
-        yield way, translate_share(engine, way, sentences)
+        yield way, translate_share(engine, way, sentences, LEAST_ROUND_TRIP)

@@ -28,18 +28,18 @@ _SIZE_BY_EFFORT = {
     math.inf: (256, 1024, 4, 3),
 }
 _VOCABULARY_BY_CHARACTERS = {30_000: 1000, 100_000: 2000, 1_000_000: 4000, 4_000_000: 8000, math.inf: 12_000}
-_DROPOUT_BY_EPOCHS = {5: 0.0, 15: 0.1, 40: 0.2, math.inf: 0.3}
+_DROPOUT_BY_EPOCHS = {5: 0.0, 60: 0.1, math.inf: 0.2}
 REPEATED_EPOCHS = 3  # from about here on, a model starts to recite its targets
 TOKEN_DROPOUT = 0.2
 MEMORY_EPOCHS = 0.45  # weight decay shrinks a weight by a factor of e in this many epochs,
 MOST_WEIGHT_DECAY = 0.5  # unless that takes more than this
 CHARACTERS_A_BATCH_TOKEN = 1.5  # of target text. About half of a batch is source.
 _RATES = ("learning_rate", "muon_learning_rate")
-_RATES_BY_WIDTH = {129: (0.01, 0.02), 193: (0.007, 0.014), math.inf: (0.004, 0.01)}  # for a run of few epochs
+_RATES_BY_WIDTH = {129: (0.01, 0.02), 193: (0.007, 0.014), math.inf: (0.004, 0.01)}
 # Moving the layers makes a model forget far more than moving the embedding, for the same gain.
 _FINE_TUNING = {"learning_rate": 0.002, "muon_learning_rate": 0.001, "warmup_steps": 20, "dropout": 0.0}
 REHEARSAL = 0.5
-ROUNDS = 3  # of back-translation
+_ROUNDS_BY_EFFORT = {120: 1, math.inf: 3}  # of back-translation
 FASTER = {"shortlist": 1000, "balance": 0.7}  # for any translator
 ALIGNED = {"head_start": True, "attention_guide": 1.0}  # for one that has a language to learn
 _NEW_LANGUAGE = {"warmup_steps": 20}  # there is much to learn, so the rates stay at the recipe's defaults
@@ -61,7 +61,7 @@ def choose_recipe(
     characters = sum(len(cell) for column in objective.table.values() for cell in column)
     epoch = objective.epoch_characters(validate(settings, "the recipe").non_english_share)
     epochs = effort * CHARACTERS_A_MINUTE / epoch
-    useful_effort = effort * min(1, 40 / epochs)  # a larger model only memorises a small corpus sooner
+    useful_effort = effort * min(1, 20 / epochs)  # a larger model only memorises a small corpus sooner
 
     chosen: dict[str, Any] = {
         **dict(zip(_FIELDS, _look_up(_SIZE_BY_EFFORT, useful_effort), strict=True)),
@@ -69,6 +69,7 @@ def choose_recipe(
         "dropout": _look_up(_DROPOUT_BY_EPOCHS, epochs),
         "batch_tokens": 3000 if epoch < 2_500_000 else 12_000 if device.type == "cuda" else 5000,
     }
+    chosen |= {"back_translations": _look_up(_ROUNDS_BY_EFFORT, effort)} if objective.texts else {}
     chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
     chosen |= objective.own_defaults(validate(chosen | settings, "the recipe"), epochs, base_languages)
     if "token_dropout" in chosen:  # a translator that repeats its corpus
@@ -84,9 +85,7 @@ def fine_tuning_defaults(languages: Sequence[str], base_languages: Sequence[str]
 
 def translator_defaults(so_far: Recipe, epochs: float) -> dict[str, Any]:
     """For one that is trained from scratch."""
-    chosen: dict[str, Any] = {}
-    if epochs < 15:
-        chosen |= zip(_RATES, _look_up(_RATES_BY_WIDTH, so_far.d_model), strict=True)
+    chosen = dict(zip(_RATES, _look_up(_RATES_BY_WIDTH, so_far.d_model), strict=True))
     if epochs >= REPEATED_EPOCHS:
         chosen["token_dropout"] = TOKEN_DROPOUT
     return chosen

@@ -38,7 +38,7 @@ class Recipe(BaseModel):
     source_weights: list[Annotated[float, Field(ge=0, le=100), BeforeValidator(_not_yes_or_no)]] | None = None
     rehearsal: Annotated[Share, Field(le=0.9)] = 0.0
     back_translations: Annotated[int, Field(ge=0, le=100), BeforeValidator(_not_yes_or_no)] = 0
-    made_share: Annotated[Share, Field(gt=0)] = 0.7
+    made_share: Annotated[Share, Field(gt=0)] = 0.6
     max_tokens: Annotated[int, Field(gt=1, lt=512)] = 256
 
     vocab_size: Annotated[int, Field(ge=400, le=256_000)] = 4000

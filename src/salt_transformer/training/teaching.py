@@ -24,6 +24,7 @@ from .writing.made_pairs import read_pairs, write_pairs, write_whole
 logger = logging.getLogger(__name__)
 
 TIME_SHARE = 0.6  # of a budget in minutes. A large teacher translates far more slowly than its pupil learns.
+LEAST_ROUND_TRIP = 0.7  # so that a good teacher loses few of its costly pairs
 SAVING_SECONDS = 60
 
 
@@ -70,7 +71,7 @@ class Lesson:
         for way, sentences in progress_bar("Translating", "batch", work):
             if minutes and self.state["seconds"] > 60 * TIME_SHARE * minutes and self.state["shares"] >= len(ways):
                 break
-            pairs = [*self.pairs.get(way, ()), *translate_share(engine, way, sentences)]
+            pairs = [*self.pairs.get(way, ()), *translate_share(engine, way, sentences, LEAST_ROUND_TRIP)]
             self.pairs[way] = list(dict.fromkeys(pairs))  # a kill may have come between saving the two files
             self.state |= {"shares": self.state["shares"] + 1, "seconds": self.seconds + time.monotonic() - started}
             if time.monotonic() - saved > SAVING_SECONDS:

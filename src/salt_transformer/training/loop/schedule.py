@@ -19,11 +19,14 @@ SCORING_MINUTES = 5  # if an epoch or this long has passed,
 SCORING_EPOCHS = 2  # and on a small corpus after this many epochs,
 SCORING_STEPS = 100  # but never within this many steps of the last time,
 FINE_TUNING_STEPS = 25  # or this many for a translator, which memorises new pairs much sooner
-COOL_DOWN = 0.2  # on stopping early, the learning rate falls to zero over this share of the steps so far
+LATER_STAGES = 0.6  # the share of the learning rate that each stage after the first has
+COOL_DOWN = 1.0  # on stopping early, the learning rate falls to zero over this share of the steps so far
 
 
 class Schedule(TrainerCallback, ExportableState):
     """Warm up, hold, then decay linearly so that the rate reaches zero as the minutes or steps run out.
+
+    A run in several stages does that in each, since a model translates far better once its rate has fallen.
 
     Args:
         started: `time.monotonic()` when the command began.
@@ -123,17 +126,26 @@ class Schedule(TrainerCallback, ExportableState):
     def _stage(self, progress: float) -> int:
         return min(self.stages - 1, int(progress * self.stages))
 
+    def _more_to_come(self) -> bool:
+        return self._stage(self.turned.get("progress", 0)) < self.stages - 1
+
+    def _left(self, step: int) -> float:
+        """The share of this stage."""
+        return max(0, self._stage(self.turned.get("progress", 0)) + 1 - self.progress(step) * self.stages)
+
     def _holds_after(self, step: int) -> bool:
         """Whether the rate is sure to stay up for two more steps. The first one's is saved with the optimizer."""
-        return not self.cool_down and 1 - self.progress(step + 1) >= self.recipe.decay_share
+        return not self.cool_down and (self._more_to_come() or self._left(step + 1) >= self.recipe.decay_share)
 
     def rate(self, step: int) -> float:
         """The share of the full learning rate for the step after `step`."""
-        rate = min(1.0, (1 - self.progress(step)) / self.recipe.decay_share)
+        rate = min(1.0, self._left(step) / self.recipe.decay_share)
         if self.cool_down:
             first, last = self.cool_down
             rate *= (last - step) / (last - first)
-        return rate * min(1.0, (step - self.first_step + 1) / max(self.recipe.warmup_steps, 1))
+        rate *= LATER_STAGES if self.turned.get("step") else 1
+        began = max(self.first_step, self.turned.get("step", 0))
+        return rate * min(1.0, (step - began + 1) / max(self.recipe.warmup_steps, 1))
 
     def on_step_end(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
         step, last = state.global_step, self.scored_at
@@ -152,7 +164,7 @@ class Schedule(TrainerCallback, ExportableState):
         if self.recipe.minutes and passes < 1:  # too soon for it to memorise
             mark_passed &= (self.progress(step) - last["progress"]) * self.recipe.minutes >= SCORING_MINUTES
         epochs_passed = passes >= SCORING_EPOCHS
-        if self.ended or (step - last["step"] >= self.scoring_steps and (mark_passed or epochs_passed)):
+        if self.ended or self.paused or (step - last["step"] >= self.scoring_steps and (mark_passed or epochs_passed)):
             control.should_log = control.should_evaluate = control.should_save = True
         if self.stopped or self.paused or self.last_step_ended - self.last_saved >= self.recipe.checkpoint_minutes * 60:
             control.should_save = True
@@ -166,8 +178,7 @@ class Schedule(TrainerCallback, ExportableState):
         self.scoring_seconds = self.read_clock() - self.last_step_ended
         self.scored_at = {"step": step, "epoch": state.epoch, "progress": self.progress(step)}
         improved = state.best_metric is None or kwargs["metrics"][f"eval_{self.metric}"] > state.best_metric
-        more_to_come = self._stage(self.turned.get("progress", 0)) < self.stages - 1
-        self.scorings_since_best = 0 if improved or more_to_come else self.scorings_since_best + 1
+        self.scorings_since_best = 0 if improved or self._more_to_come() else self.scorings_since_best + 1
         if self.scorings_since_best >= self.recipe.patience and not self.cool_down and not self.ended:
             self.cool_down = [step, step + max(1, round(step * COOL_DOWN))]
             logger.info(

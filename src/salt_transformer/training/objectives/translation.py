@@ -25,7 +25,7 @@ from ...model.flow import Flow
 from ...model.modeling_salt import SaltForConditionalGeneration
 from ...model.tokenization_salt import SaltTokenizer
 from ...model.torch_engine import TorchEngine
-from ..defaults import ALIGNED, FASTER, ROUNDS, fine_tuning_defaults, translator_defaults
+from ..defaults import ALIGNED, FASTER, fine_tuning_defaults, translator_defaults
 from ..preparing.masking import Masker, PairsWithMasking
 from ..preparing.meanings import Meanings
 from ..preparing.pairs import PairDataset
@@ -68,7 +68,6 @@ class Translation(Objective):
     def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
         chosen = fine_tuning_defaults(list(self.table), base_languages) or translator_defaults(so_far, epochs)
         has_more_to_learn = not set(self.table) <= set(base_languages)
-        chosen |= {"back_translations": ROUNDS} if self.texts else {}
         return chosen | FASTER | (ALIGNED if has_more_to_learn else {})
 
     def rehearse(self, base: Base, recipe: Recipe) -> Pairs:

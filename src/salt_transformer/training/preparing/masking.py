@@ -114,6 +114,7 @@ class PairsWithMasking(_Masked):
         super().__init__(masker, seed)
         self.pairs = pairs
         self.share = share
+        self.mark = (pairs.plain if isinstance(pairs, VariedPairs) else pairs).mark
         self.lengths = pairs.lengths
 
     def set_epoch(self, epoch: int) -> None:
@@ -129,4 +130,6 @@ class PairsWithMasking(_Masked):
         if random.random() >= self.share:
             return pair
         ids = pair["input_ids"][1:] + (pair["labels"] if random.random() < 0.5 else [])  # without the tag
+        if ids[0] == self.mark:  # the source is back-translated
+            ids = pair["labels"]
         return pair | {f"masked_{name}": value for name, value in self.masker.example(np.array(ids), random).items()}

@@ -21,7 +21,6 @@ from ...model.errors import UsageError
 Texts = Mapping[str, Sequence[str]]  # each language's sentences
 
 MOST_SENTENCES = 2_000_000  # in a file
-LEAST_ROUND_TRIP = 0.7  # as a share of the median chrF, so that a good model loses few pairs and a poor one its worst
 _CHRF = CHRF()
 
 
@@ -82,8 +81,12 @@ def shares(engine: Engine, texts: Texts, ways: Sequence[Direction], seed: str, m
     return [share for turn in zip_longest(*queues) for share in turn if share]
 
 
-def translate_share(engine: Engine, way: Direction, sentences: list[str]) -> list[tuple[str, str]]:
-    """Each sentence with its translation, but for those that were only copied, or that do not come back well."""
+def translate_share(engine: Engine, way: Direction, sentences: list[str], least: float) -> list[tuple[str, str]]:
+    """Each sentence with its translation, but for those that were only copied, or that do not come back well.
+
+    Args:
+        least: The lowest chrF of a round trip, as a share of the median.
+    """
     sentences = [sentence for sentence in sentences if engine.fits(sentence, stretch=2)]
     pairs = zip(sentences, _translate(engine, sentences, *way), strict=True)
     kept = [(text, made) for text, made in pairs if sentence_key(made) not in ("", sentence_key(text))]
@@ -91,7 +94,7 @@ def translate_share(engine: Engine, way: Direction, sentences: list[str]) -> lis
         return kept
     back = _translate(engine, [made for _, made in kept], way.target, way.source)
     scores = [_CHRF.sentence_score(again, [text]).score for again, (text, _) in zip(back, kept, strict=True)]
-    least = LEAST_ROUND_TRIP * median(scores)
+    least *= median(scores)
     return [pair for pair, score in zip(kept, scores, strict=True) if score >= least]
 
 

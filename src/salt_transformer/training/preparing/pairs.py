@@ -64,6 +64,7 @@ class PairDataset(torch.utils.data.Dataset):
 
         self.origins = np.zeros(self.own_rows, int) if origins is None else origins
         self.is_made = np.r_[self.origins >= (np.inf if first_taught is None else first_taught), made_for >= 0]
+        self.marked, self.mark = range(self.own_rows, self.first_rehearsed), tokenizer.bos_token_id
         pairs, lengths = [], []
         self.incomplete = self.too_long = 0
         for index, direction in enumerate(self.directions):
@@ -76,7 +77,8 @@ class PairDataset(torch.utils.data.Dataset):
                 self.incomplete += int(half[np.isin(self.origins, self.origins[whole])].sum())
                 self.too_long += int(whole.sum() - fits[: self.own_rows].sum())
             pairs.append(np.stack([np.full_like(rows, index), rows], axis=1, dtype=np.int32))
-            lengths.append(np.stack([source[rows] + 1, target[rows]], axis=1))
+            is_marked = (rows >= self.marked.start) & (rows < self.marked.stop)
+            lengths.append(np.stack([source[rows] + 1 + is_marked, target[rows]], axis=1))
         self.pairs = np.concatenate(pairs)
         self.lengths = np.concatenate(lengths)
         self.distinct = int(np.count_nonzero(self.pairs[:, 1] < self.own_rows))
@@ -118,6 +120,11 @@ class PairDataset(torch.utils.data.Dataset):
         self.distinct = int(np.count_nonzero(times[rows < self.own_rows]))
         self.pairs, self.lengths = self.pairs.repeat(times, axis=0), self.lengths.repeat(times, axis=0)
 
+    def opening(self, index: int) -> list[int]:
+        """A back-translated source has a mark after its tag, so that the model learns to trust only real ones."""
+        direction, row = self.pairs[index].tolist()
+        return [self.tags[direction], *[self.mark] * (row in self.marked)]
+
     def __len__(self) -> int:
         return len(self.pairs)
 
@@ -125,7 +132,7 @@ class PairDataset(torch.utils.data.Dataset):
         direction, row = self.pairs[index]
         source, target = self.directions[direction]
         return {
-            "input_ids": [self.tags[direction], *self.sentences[source][row].tolist()],
+            "input_ids": [*self.opening(index), *self.sentences[source][row].tolist()],
             "labels": self.sentences[target][row].tolist(),
             **({"rehearsed": [int(row >= self.first_rehearsed)]} if self.rehearsed else {}),
         }

@@ -55,7 +55,8 @@ class VariedPairs(torch.utils.data.Dataset):
         self.places = np.full(len(self), -1, np.int32)  # of each pair's source in `sentences`
         self.places[chosen[fits]] = 2 * np.flatnonzero(fits)
         self.lengths[:] = self.plain.lengths
-        self.lengths[chosen[fits]] = sizes[fits] + [1, 0]  # with the tag
+        self.lengths[chosen[fits]] = sizes[fits]
+        self.lengths[chosen[fits], 0] += np.array([len(self.plain.opening(index)) for index in chosen[fits]], int)
 
     def _begin(self, epoch: int) -> tuple[np.ndarray, Iterator[Encoded]]:
         """The pairs that `epoch` varies, and their tokens. Workers start at once; with none, the work waits."""
@@ -97,4 +98,4 @@ class VariedPairs(torch.utils.data.Dataset):
         if (place := self.places[index]) < 0:
             return self.plain[index]
         row, source, target = self.plain[index], self.sentences[place].tolist(), self.sentences[place + 1].tolist()
-        return row | {"input_ids": [row["input_ids"][0], *source], "labels": target}
+        return row | {"input_ids": [*self.plain.opening(index), *source], "labels": target}
