@@ -69,13 +69,19 @@ def memory(folder: Path, train: dict[str, list[str]]) -> None:
     print(f"A memory of {len(rows):,} pairs adds {added:.1f} seconds.\n")
 
 
-def glossary(folder: Path, source: str, dev: dict[str, list[str]]) -> None:
-    """Its words of six letters or more. The rest of a sentence is what is left when the terms' translations are cut."""
+def glossary(folder: Path, source: str, dev: dict[str, list[str]], agreed: bool) -> None:
+    """Its words of six letters or more. The rest of a sentence is what is left when the terms' translations are cut.
+
+    Args:
+        agreed: Keep only sentences whose references use those translations. Elsewhere, the reference's own word for a
+            term is not cut, and counts against the glossary.
+    """
     rows = (row for split in load_corpus(source).values() for row in split)
     terms = {row["eng"].lower(): row["lug"] for row in rows if re.fullmatch("[a-z]{6,}", row["eng"])}
     path = write_csv(folder / "terms.csv", [("English", "Luganda"), *terms.items()])
     held = [[terms[word] for word in re.findall("[a-z]+", text.lower()) if word in terms] for text in dev["eng"]]
     rows = [(text, wanted, lug) for text, wanted, lug in zip(dev["eng"], held, dev["lug"], strict=True) if wanted]
+    rows = [row for row in rows if not agreed or all(term.lower() in row[2].lower() for term in row[1])]
     plain, forced = (
         [result.text for result in Translator(glossary=name).translate([row[0] for row in rows], "lug", "eng")]
         for name in (None, path)
@@ -114,7 +120,8 @@ def main() -> None:
         if options.only in (None, "memory"):
             memory(Path(name), corpus["train"].to_dict())
         if options.only in (None, "glossary"):
-            glossary(Path(name), options.glossary, corpus["dev"].to_dict())
+            for agreed in (False, True):
+                glossary(Path(name), options.glossary, corpus["dev"].to_dict(), agreed)
 
 
 if __name__ == "__main__":

@@ -65,7 +65,8 @@ def test_the_other_heads_and_the_space_examples_run():
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
 def test_links_lead_to_a_file_a_heading_or_a_definition(page):
-    for text, file, anchor in re.findall(r"\[([^]]+)\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    prose = re.sub(r"`\[[^`]*\)`", "", page.read_text(encoding="utf-8"))  # without examples of links
+    for text, file, anchor in re.findall(r"\[([^]]+)\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
         assert (target := page.parent / file if file else page).exists()
         if anchor:
             headings = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)

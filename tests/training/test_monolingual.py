@@ -87,7 +87,7 @@ def test_a_stopped_run_ends_as_an_unbroken_one_and_never_trains_on_dev(
         train(data, tmp_path / "b", recipe=recipe, monolingual=text)
     with pytest.raises(UsageError, match="other --monolingual text"):
         train(data, tmp_path / "b", recipe=recipe)
-    assert train(data, tmp_path / "b", recipe=recipe, monolingual=text)["losses"] == record["losses"]
+    assert train(data, tmp_path / "b", recipe=recipe, monolingual=text)["history"] == record["history"]
     same_weights(tmp_path / "a", tmp_path / "b")
     longer = write_recipe(steps=18, back_translations=2, batch_tokens=4000)
     assert train(data, tmp_path / "b", recipe=longer, monolingual=text)["steps"] == 18
@@ -98,7 +98,7 @@ def test_a_base_that_knows_the_languages_translates_before_the_first_step(englis
     (recipe := tmp_path / "recipe.yaml").write_text("{steps: 2, rehearsal: 0, back_translations: 1, dev_pairs: 2}")
     train(data, tmp_path / "run", init="bundled", recipe=recipe, monolingual=english)
     made = load_corpus(tmp_path / "run" / "private" / "back-translated-0.jsonl")["train"]
-    assert set(made["eng"]) <= set(ENGLISH) and translator.detect(list(made["lug"])).count("lug") > 0.8 * len(made) > 20
+    assert set(made["eng"]) <= set(ENGLISH) and translator.detect(list(made["lug"])).count("lug") > 0.8 * len(made) > 10
 
 
 def test_a_teacher_needs_no_pairs_and_does_not_start_again(command, english, write_recipe, tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import torch
 from safetensors.torch import load_file
 
 from salt_transformer import train
-from salt_transformer.training import run
+from salt_transformer.training import stages
 from salt_transformer.training.loop import recipe_trainer
 from salt_transformer.training.preparing import varied_pairs
 from salt_transformer.training.workers import worker_count
@@ -24,7 +24,7 @@ def test_workers_change_no_weight(write_jsonl, write_recipe, reversed_rows, tmp_
     monkeypatch.setattr(varied_pairs, "SHARE", 10)
     data, recipe = write_jsonl(reversed_rows(60)), write_recipe(steps=20, augment_share=0.5, masked_lm_share=0.3)
     assert train(data, tmp_path / "alone", recipe=recipe, device="cpu")["epochs"] > 2
-    for module in (run, recipe_trainer):
+    for module in (stages, recipe_trainer):
         monkeypatch.setattr(module, "worker_count", lambda device: 2)
     train(data, tmp_path / "helped", recipe=recipe, device="cpu")
     alone, helped = (load_file(tmp_path / name / "model.safetensors") for name in ("alone", "helped"))

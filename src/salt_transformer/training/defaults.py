@@ -42,7 +42,7 @@ REHEARSAL = 0.5
 _ROUNDS_BY_EFFORT = {120: 1, math.inf: 3}  # of back-translation
 FASTER = {"shortlist": 1000, "balance": 0.7}  # for any translator
 ALIGNED = {"head_start": True, "attention_guide": 1.0}  # for one that has a language to learn
-_NEW_LANGUAGE = {"warmup_steps": 20}  # there is much to learn, so the rates stay at the recipe's defaults
+_NEW_LANGUAGE = _FINE_TUNING | {"muon_learning_rate": 0.007, "token_dropout": TOKEN_DROPOUT, "rehearsal": 0.25}
 
 
 def choose_recipe(
@@ -72,15 +72,17 @@ def choose_recipe(
     chosen |= {"back_translations": _look_up(_ROUNDS_BY_EFFORT, effort)} if objective.texts else {}
     chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
     chosen |= objective.own_defaults(validate(chosen | settings, "the recipe"), epochs, base_languages)
-    if "token_dropout" in chosen:  # a translator that repeats its corpus
+    if "token_dropout" in chosen and not base_languages:  # a translator that repeats its corpus
         chosen["weight_decay"] = _weight_decay(validate(chosen | settings, "the recipe"), epoch)
     return validate(chosen | settings, "the recipe")
 
 
-def fine_tuning_defaults(languages: Sequence[str], base_languages: Sequence[str]) -> dict[str, Any]:
+def fine_tuning_defaults(so_far: Recipe, languages: Sequence[str], base_languages: Sequence[str]) -> dict[str, Any]:
     if not base_languages:
         return {}
-    return {"rehearsal": REHEARSAL} | (_FINE_TUNING if set(languages) <= set(base_languages) else _NEW_LANGUAGE)
+    if set(languages) <= set(base_languages):
+        return {"rehearsal": REHEARSAL} | _FINE_TUNING
+    return _NEW_LANGUAGE | {"learning_rate": _look_up(_RATES_BY_WIDTH, so_far.d_model)[0]}
 
 
 def translator_defaults(so_far: Recipe, epochs: float) -> dict[str, Any]:

@@ -29,7 +29,7 @@ from ..defaults import ALIGNED, FASTER, fine_tuning_defaults, translator_default
 from ..preparing.masking import Masker, PairsWithMasking
 from ..preparing.meanings import Meanings
 from ..preparing.pairs import PairDataset
-from ..preparing.rehearsal import HELD_OUT, make_pairs, with_soft_targets
+from ..preparing.rehearsal import BESIDE_A_NEW_LANGUAGE, FIRMNESS, HELD_OUT, make_pairs, with_soft_targets
 from ..preparing.shortlist import Shortlist
 from ..preparing.varied_pairs import VariedPairs
 from ..processes import Processes
@@ -66,7 +66,7 @@ class Translation(Objective):
         return english + ceil(non_english_share * others)
 
     def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
-        chosen = fine_tuning_defaults(list(self.table), base_languages) or translator_defaults(so_far, epochs)
+        chosen = fine_tuning_defaults(so_far, list(self.table), base_languages) or translator_defaults(so_far, epochs)
         has_more_to_learn = not set(self.table) <= set(base_languages)
         return chosen | FASTER | (ALIGNED if has_more_to_learn else {})
 
@@ -144,7 +144,8 @@ class Translation(Objective):
             hidden[:, 0] = False  # the start token
             batch = batch | {"decoder_input_ids": shown.masked_fill(hidden, self.mask_id)}
         if self.base and self.rehearsed:
-            batch = with_soft_targets(batch, self.base.model, len(self.base.tokenizer))
+            firmness = FIRMNESS if set(self.table) <= set(self.base.languages) else BESIDE_A_NEW_LANGUAGE
+            batch = with_soft_targets(batch, self.base.model, len(self.base.tokenizer), firmness)
         if weight := self.recipe.attention_guide * rate * min(1, GUIDED_STEPS / (step + 1)):
             guide = self.meanings.attention_guide(batch["input_ids"], batch["attention_mask"], batch["labels"])
             batch = batch | {"attention_guide": weight * guide}

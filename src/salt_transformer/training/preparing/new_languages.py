@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 MOST_SUBWORDS = 1000  # for each language
 FEWEST_USES = 5  # of a new character or subword in the text, or its embedding could not be learnt
-LEAST_SAVING = 0.4  # the old vocabulary fits badly if new subwords save this share of the tokens
+LEAST_SAVING = 0.1  # the old vocabulary fits badly if new subwords save this share of the tokens
 _FIRST_LETTER = 0x10000  # from here on, Unicode has no space and no surrogate
 
 

@@ -23,7 +23,7 @@ WITHOUT_ENGLISH = 0.25  # such a direction's weight. It learns much from the two
 PAIRS_A_MINUTE, PAIRS_A_STEP, MOST_PAIRS = 2500, 20, 60_000
 HELD_OUT = 10  # the first pairs of each direction are never trained on
 QUESTIONS = 0.15
-FIRMNESS = 8  # a rehearsed token's weight in the loss
+FIRMNESS, BESIDE_A_NEW_LANGUAGE = 8, 1.5  # a rehearsed token's weight in the loss
 
 
 def weight(directions: Iterable[Direction]) -> float:
@@ -65,7 +65,7 @@ def make_pairs(engine: Engine, tokens: Iterable[str], new_pairs: Mapping[Directi
 
 
 @torch.no_grad()
-def with_soft_targets(batch: dict[str, Any], base: Any, vocabulary: int) -> dict[str, Any]:
+def with_soft_targets(batch: dict[str, Any], base: Any, vocabulary: int, firmness: float = FIRMNESS) -> dict[str, Any]:
     """In the rehearsed rows, what `base` expects of its first `vocabulary` tokens takes the place of the labels."""
     batch = dict(batch)
     rows, labels = batch.pop("rehearsed")[:, 0] == 1, batch["labels"]
@@ -74,6 +74,6 @@ def with_soft_targets(batch: dict[str, Any], base: Any, vocabulary: int) -> dict
     shown, places = base.prepare_decoder_input_ids_from_labels(labels), rows[:, None] & (labels != IGNORED)
     source = {name: batch[name][rows] for name in ("input_ids", "attention_mask")}
     states = base.to(labels.device).model(**source, decoder_input_ids=shown[rows], use_cache=False).last_hidden_state
-    wanted = FIRMNESS * base.lm_head(states[places[rows]])[:, :vocabulary].softmax(-1)
+    wanted = firmness * base.lm_head(states[places[rows]])[:, :vocabulary].softmax(-1)
     soft = {"labels": labels.masked_fill(places, IGNORED), "soft_targets": (places, wanted)}
     return {"decoder_input_ids": shown} | batch | soft
