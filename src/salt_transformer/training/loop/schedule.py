@@ -126,12 +126,17 @@ class Schedule(TrainerCallback, ExportableState):
     def _stage(self, progress: float) -> int:
         return min(self.stages - 1, int(progress * self.stages))
 
+    @property
+    def stage(self) -> int:
+        """The one that the run is in. It changes only at a pause."""
+        return self._stage(self.turned.get("progress", 0))
+
     def _more_to_come(self) -> bool:
-        return self._stage(self.turned.get("progress", 0)) < self.stages - 1
+        return self.stage < self.stages - 1
 
     def _left(self, step: int) -> float:
         """The share of this stage."""
-        return max(0, self._stage(self.turned.get("progress", 0)) + 1 - self.progress(step) * self.stages)
+        return max(0, self.stage + 1 - self.progress(step) * self.stages)
 
     def _holds_after(self, step: int) -> bool:
         """Whether the rate is sure to stay up for two more steps. The first one's is saved with the optimizer."""
@@ -152,7 +157,7 @@ class Schedule(TrainerCallback, ExportableState):
         self.last_step_ended = self.read_clock()
         self.ended = self.progress(step) >= 1 or (self.cool_down is not None and step >= self.cool_down[1])
         self.stopped = not self.ended and self.processes.on_main(self.stop.is_set)
-        if not self.ended and self._stage(self.progress(step)) > self._stage(self.turned.get("progress", 0)):
+        if not self.ended and self._stage(self.progress(step)) > self.stage:
             self.paused, self.turned = True, {"step": step, "progress": self.progress(step)}
         control.should_training_stop = self.ended or self.stopped or self.paused
         if self.turned.get("step") == step - 1:  # new pairs, and so a new count of epochs

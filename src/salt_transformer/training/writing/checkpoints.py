@@ -26,6 +26,13 @@ def sync(paths: Iterable[Path]) -> None:
             os.fsync(file.fileno())
 
 
+def replace_text(path: Path, text: str) -> None:
+    """After a power cut, the file holds all of the old text or all of the new."""
+    (draft := path.with_name(f"{path.name}.part")).write_text(text, encoding="utf-8")
+    sync([draft])
+    draft.replace(path)
+
+
 def is_whole(checkpoint: Path) -> bool:
     names = {*MODEL_FILES, STATE}
     if any(checkpoint.glob("*.pt")):  # one that was made from a finished model has neither

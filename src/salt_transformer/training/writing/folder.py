@@ -20,7 +20,7 @@ from ...data.trained_rows import PRIVATE
 from ...model.detection import LANGUAGES_FILE
 from ...model.errors import UsageError
 from ..recipe import Recipe, validate
-from .checkpoints import MODEL_FILES, STATE, Checkpoints, drafting, is_whole, sync, writing_to
+from .checkpoints import MODEL_FILES, STATE, Checkpoints, drafting, is_whole, replace_text, sync, writing_to
 from .edits import update_text
 
 RECORD = "training_run.json"
@@ -137,10 +137,7 @@ class RunFolder:
 
     def _update(self, **fields: Any) -> None:
         self.record |= fields
-        draft = self.path / f"{RECORD}.part"
-        draft.write_text(json.dumps(self.record, indent=2) + "\n", encoding="utf-8")
-        sync([draft])
-        draft.replace(self.path / RECORD)
+        replace_text(self.path / RECORD, json.dumps(self.record, indent=2) + "\n")
 
 
 @contextmanager

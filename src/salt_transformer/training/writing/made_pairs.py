@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 
 from ...data.directions import Direction, Pairs
-from .checkpoints import sync, writing_to
+from .checkpoints import replace_text, writing_to
 
 
 def read_pairs(path: Path) -> Pairs | None:
@@ -29,6 +29,4 @@ def write_pairs(path: Path, pairs: Pairs) -> None:
 def write_whole(path: Path, text: str) -> None:
     with writing_to(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
-        (draft := path.with_name(f"{path.name}.part")).write_text(text, encoding="utf-8")
-        sync([draft])
-        draft.replace(path)
+        replace_text(path, text)
