@@ -101,7 +101,11 @@ def test_scripts_without_spaces_or_shared_names_get_figures_alone():
 def test_each_epoch_varies_other_pairs_repeatably_and_in_batches_that_fit(table):
     tokenizer = train_tokenizer(sample_texts(table), list(table), 600)
     plain = PairDataset(table, DIRECTIONS, tokenizer, 20)
-    one, other = (VariedPairs(plain, table, tokenizer, Recipe(augment_share=0.3, max_tokens=20)) for _ in range(2))
+    one, other = (
+        VariedPairs(plain, Augmenter(table, DIRECTIONS), tokenizer, Recipe(augment_share=0.3, max_tokens=20))
+        for _ in range(2)
+    )
+    one.set_epoch(0)
     sampler, first = TokenBatchSampler(one.lengths, 300, seed=0), [one[index] for index in range(len(one))]
     for epoch in (1, 2):
         one.set_epoch(epoch)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -53,3 +54,15 @@ def test_thinning_spares_english_and_draws_each_directions_rows_by_the_seed(toke
     assert list(map(len, rows(0))) == [5, 45, 5, 45]
     assert rows(0) == rows(0) != rows(1)
     assert rows(0)[0] != rows(0)[2]
+
+
+def test_thinning_leaves_no_pair_out_for_good(tokenizer):
+    table = {language: ["rain " * (1 + row % 4) for row in range(20)] for language in ("lug", "ach")}
+    pairs = PairDataset(table, [Direction("lug", "ach")], tokenizer, max_tokens=40)
+    pairs.weigh(Recipe(non_english_share=0.25))
+    lengths, seen = pairs.lengths, []
+    for epoch in range(200):
+        pairs.set_epoch(epoch)
+        assert lengths.tolist() == [list(map(len, pairs[index].values())) for index in range(5)]
+        seen += pairs.pairs[:, 1].tolist()
+    assert np.bincount(seen) / 200 == pytest.approx([0.25] * 20, abs=0.1)

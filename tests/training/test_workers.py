@@ -13,7 +13,7 @@ from salt_transformer.training.workers import worker_count
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets workers")
 
 
-@pytest.mark.parametrize(("cores", "gpus", "count"), [(2, 1, 0), (8, 1, 3), (64, 1, 6), (16, 4, 1)])
+@pytest.mark.parametrize(("cores", "gpus", "count"), [(2, 1, 0), (8, 1, 3), (64, 1, 7), (16, 4, 1)])
 def test_workers_share_the_cores_of_a_gpu_machine(monkeypatch, cores, gpus, count):
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(cores))
     monkeypatch.setenv("LOCAL_WORLD_SIZE", str(gpus))

@@ -1,7 +1,7 @@
 """A corpus's columns, read a little at a time, and kept on disk so that a large one takes little memory."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -67,11 +67,12 @@ class DatasetWriter:
         return Dataset(table, fingerprint=hashlib.sha256(content).hexdigest()[:16])
 
 
-def with_rows(table: Table, rows: Iterable[Mapping[str, str]], languages: Iterable[str]) -> Table:
-    """`table`, and then `rows`, which are in `languages`."""
-    writer = DatasetWriter(list(dict.fromkeys([*table, *languages])))
-    for cells in zip(*table.values(), strict=True):
-        writer.add(dict(zip(table, cells, strict=True)))
-    for row in rows:
-        writer.add(row)
-    return as_table(writer.finish())
+def stacked(tables: Sequence[Table]) -> Table:
+    """The rows of each table in turn, with empty cells for the languages that it lacks."""
+    columns: dict[str, list[pa.Array]] = {language: [] for table in tables for language in table}
+    for table in tables:
+        blank = pa.repeat("", len(next(iter(table.values()))))
+        for language, chunks in columns.items():
+            column = table.get(language, blank)
+            chunks += column.cells.chunks if isinstance(column, _Column) else [pa.array(column, pa.string())]
+    return {language: _Column(pa.chunked_array(chunks, pa.string())) for language, chunks in columns.items()}

@@ -9,8 +9,14 @@ from collections.abc import Iterator
 from math import ceil
 from pathlib import Path
 
+import torch
+
 from ..data.directions import Direction, Pairs
+from ..engines.bulk_engine import BulkEngine
 from ..engines.loading import load_engine
+from ..engines.networks import load_model
+from ..model.engine import Engine
+from ..model.modeling_salt import SaltForConditionalGeneration
 from ..progress import progress_bar
 from .loop.schedule import Schedule
 from .preparing.monolingual import Texts, shares, translate_share
@@ -20,12 +26,11 @@ from .writing.made_pairs import read_pairs, write_pairs
 logger = logging.getLogger(__name__)
 
 TIME_SHARE = 0.15  # of a budget in minutes, over all the rounds
-LEAST_ROUND_TRIP = 1.0  # the better half is kept: a small model translates quickly, and often badly
 TOKENS_A_SENTENCE = 120  # a budget in steps translates a sentence for this many tokens that it trains on
 
 
 def back_translate(
-    texts: Texts, ways: list[Direction], model: str | Path, schedule: Schedule, folder: RunFolder
+    texts: Texts, ways: list[Direction], model: str | Path, device: torch.device, schedule: Schedule, folder: RunFolder
 ) -> Pairs:
     """The pairs of the schedule's latest round: as stored, or else made by `model`."""
     processes, path = schedule.processes, folder.private / f"back-translated-{schedule.turned['step']}.jsonl"
@@ -33,7 +38,7 @@ def back_translate(
         return stored
     logger.info("Back-translating.")
     made: Pairs = {}
-    work = _work(texts, ways, model, schedule)
+    work = _work(texts, ways, model, processes.own(device), schedule)
     while done := processes.on_main(lambda: next(work, None)):  # a share at a time, or the others' wait times out
         (real, other), pairs = done
         made.setdefault(Direction(other, real), []).extend(pair[::-1] for pair in pairs)
@@ -44,13 +49,20 @@ def back_translate(
 
 
 def _work(
-    texts: Texts, ways: list[Direction], model: str | Path, schedule: Schedule
+    texts: Texts, ways: list[Direction], model: str | Path, device: torch.device, schedule: Schedule
 ) -> Iterator[tuple[Direction, list[tuple[str, str]]]]:
-    recipe, engine = schedule.recipe, load_engine(model)
+    recipe, engine = schedule.recipe, _engine(model, device)
     deadline = time.monotonic() + 60 * TIME_SHARE * recipe.budget / recipe.back_translations
     most = recipe.steps and ceil(recipe.steps * recipe.batch_tokens / TOKENS_A_SENTENCE / recipe.back_translations)
     work = shares(engine, texts, ways, f"{recipe.seed} {schedule.turned['step']}", most)
     for number, (way, sentences) in enumerate(progress_bar("Translating", "batch", work)):
         if recipe.minutes and time.monotonic() > deadline and number >= len(ways):
             break
-        yield way, translate_share(engine, way, sentences, LEAST_ROUND_TRIP)
+        yield way, translate_share(engine, way, sentences, recipe.round_trip)
+
+
+def _engine(model: str | Path, device: torch.device) -> Engine:
+    if device.type != "cuda":
+        return load_engine(model, "cpu")
+    network, tokenizer = load_model(model, SaltForConditionalGeneration)
+    return BulkEngine(network.to(device), tokenizer)

@@ -39,6 +39,7 @@ class Recipe(BaseModel):
     rehearsal: Annotated[Share, Field(le=0.9)] = 0.0
     back_translations: Annotated[int, Field(ge=0, le=100), BeforeValidator(_not_yes_or_no)] = 0
     made_share: Annotated[Share, Field(gt=0)] = 0.6
+    round_trip: Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_yes_or_no)] = 1.0
     max_tokens: Annotated[int, Field(gt=1, lt=512)] = 256
 
     vocab_size: Annotated[int, Field(ge=400, le=256_000)] = 4000
@@ -68,6 +69,7 @@ class Recipe(BaseModel):
 
     dev_pairs: Count = 600
     patience: Count = 4
+    scoring_minutes: Annotated[float, Field(ge=0), BeforeValidator(_not_yes_or_no)] = 0.0
     checkpoint_minutes: Positive = 3.0
 
     @property

@@ -24,12 +24,13 @@ from ..model.errors import UsageError
 from .defaults import choose_recipe
 from .loop.schedule import Schedule
 from .objectives.objective import Objective
-from .preparing.monolingual import Texts, read_texts, texts_hash, without
+from .preparing.monolingual import Texts, read_texts, texts_hash, ways_back, without
 from .processes import Processes
 from .recipe import read_settings
 from .stages import Training
 from .teaching import taught_parts, teach
 from .weights.base_model import Base
+from .workers import worker_count
 from .writing import hub
 from .writing.card import describe_sources, terms_of
 from .writing.checkpoints import writing_to
@@ -92,7 +93,7 @@ def _run_locked(
     logger.info("Reading the data.")
     if len(weights := settings.get("source_weights", options.data)) != len(options.data):
         raise UsageError(f"The recipe has {len(weights)} source_weights, and needs one for each --data.")
-    texts, origins, teaching_seconds = read_texts(options.monolingual), list[int](), 0.0
+    texts, origins, teaching_seconds = read_texts(options.monolingual, worker_count(device)), list[int](), 0.0
     only_taught = options.teacher is not None and not options.data
     parts = [] if only_taught else read_sources(options.data, options.languages, kind.need_pairs)
     if options.teacher is not None:
@@ -159,13 +160,16 @@ def _one_list(languages: Languages | None) -> str:
 
 def _to_back_translate(texts: Texts, corpus: DatasetDict, objective: Objective) -> Texts:
     """Only sentences that the corpus lacks, or dev and test would be trained on."""
-    texts = without(texts, [as_table(split) for split in corpus.values()])
-    for language, sentences in texts.items():
-        if not any(way.source == language and way[::-1] in objective.directions for way in objective.directions):
+    ways = ways_back(texts, objective.directions)
+    for language in texts:
+        if all(way.source != language for way in ways):
             raise UsageError(
                 f"To back-translate {language}, the run has to learn both to and from it. "
                 "Add pairs that have it, give a --teacher, or leave that text out."
             )
+    tables = {name: as_table(split) for name, split in corpus.items()}
+    texts = without(texts, tables.pop("train"), list(tables.values()), ways)
+    for language, sentences in texts.items():
         if not sentences:
             raise UsageError(f"The data already has every sentence of the {language} text. Leave that text out.")
     return texts

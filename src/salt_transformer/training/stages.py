@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from transformers import TrainerState
 
-from ..data.directions import Direction, Pairs
+from ..data.directions import Pairs
 from ..data.trained_rows import write_trained
 from ..model.errors import UsageError
 from ..model.modeling_salt import SaltPreTrainedModel
@@ -19,7 +19,7 @@ from .loop.interrupts import stopping_politely
 from .loop.recipe_trainer import Diverged, RecipeTrainer
 from .loop.schedule import Schedule
 from .objectives.objective import Objective
-from .preparing.monolingual import ways_from
+from .preparing.monolingual import ways_back
 from .weights.base_model import Base
 from .weights.first_model import starting_model, starting_tokenizer
 from .workers import worker_count
@@ -51,8 +51,7 @@ class Training:
 
     def __post_init__(self) -> None:
         self.recipe, self.processes = self.schedule.recipe, self.schedule.processes
-        directions = self.objective.directions
-        self.ways = ways_from(self.objective.texts, [way for way in directions if Direction(*way[::-1]) in directions])
+        self.ways = ways_back(self.objective.texts, self.objective.directions)
 
     def to_the_end(self) -> None:
         objective, schedule, base, folder = self.objective, self.schedule, self.base, self.folder
@@ -71,6 +70,7 @@ class Training:
         results = Results(folder, objective, self.tokenizer, self._untouched)
 
         trainer = self._prepare(state)
+        self.processes.on_main(self._write_private)
         machine = {
             "device": trainer.args.device.type,
             "processes": self.processes.count,
@@ -106,8 +106,8 @@ class Training:
         logger.info("Making pairs to rehearse.")
         return self.objective.rehearse(base, self.recipe)
 
-    def _untouched(self) -> SaltPreTrainedModel:
-        model = starting_model(self.objective, self.recipe, self.tokenizer, self.base)
+    def _untouched(self, resuming: bool = False) -> SaltPreTrainedModel:
+        model = starting_model(self.objective, self.recipe, self.tokenizer, self.base, resuming)
         model.config.terms = self.facts["terms"]
         return model
 
@@ -116,23 +116,23 @@ class Training:
         if schedule.turned:
             self._record()  # before anything else is written there
             maker: Any = folder.checkpoints[state.global_step] if state else base and base.source
-            objective.back_translated = back_translate(objective.texts, self.ways, maker, schedule, folder)
+            objective.back_translated = back_translate(objective.texts, self.ways, maker, self.device, schedule, folder)
         logger.info("Preparing the examples.")
         with writing_to(Path(gettempdir())):
             objective.prepare(self.tokenizer, self.recipe, worker_count(self.device))
         facts["data"] |= objective.counts
         schedule.passes = objective.passes
 
-        model = self._untouched()
+        unscored = base and objective.head in (base.model.config.trained_heads or []) and "start" not in folder.record
+        model = self._untouched(resuming=state is not None and not unscored)
         objective.describe(model.config)
-        if base and objective.head in (base.model.config.trained_heads or []) and "start" not in folder.record:
+        if base and unscored:
             logger.info("Scoring the base model.")
             scored = model.to(self.processes.own(self.device)).eval()
             facts["start"] = objective.score(scored, self.tokenizer, self.processes)
             if scores := facts["start"].get("directions"):  # a language that it lacks has no score to compare
                 facts["before"] = {name: scores[name] for name in scores if name.split("-")[1] in base.languages}
         self._record()
-        self.processes.on_main(self._write_private)
         return RecipeTrainer(model, self.tokenizer, objective, schedule, folder.checkpoints, self.device)
 
     def _record(self) -> None:

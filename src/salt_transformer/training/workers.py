@@ -4,11 +4,15 @@ import os
 import signal
 import sys
 import threading
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar, cast
 
 import torch
+from torch.utils.data import DataLoader
 
-MOST_WORKERS = 6
+T = TypeVar("T")
+
+MOST_WORKERS = 7
 
 
 def worker_count(device: torch.device) -> int:
@@ -40,3 +44,17 @@ def _heed_only_the_parent(_: int) -> None:
         os._exit(0)
 
     threading.Thread(target=wait, daemon=True).start()
+
+
+def in_workers(work: Callable[[Any], T], items: Sequence[Any], count: int) -> Iterator[T]:
+    """`map(work, items)`. Workers start at once; with none, each item waits until it is asked for."""
+    dataset: Any = items
+    loader = DataLoader(
+        dataset,
+        batch_size=None,
+        collate_fn=cast(Any, work),
+        prefetch_factor=len(items) // count + 1 if count else None,
+        generator=torch.Generator(),
+        **with_workers(count),
+    )
+    return iter(loader)

@@ -1,6 +1,6 @@
 """Read running text in one language, for pretraining and back-translation."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ...model.errors import UsageError
@@ -36,5 +36,8 @@ def text_language(path: Path, languages: Sequence[str] | None) -> str:
 
 def read_sentences(path: Path, language: str) -> Iterator[Record]:
     """A row for each sentence, so that a line may hold a whole paragraph."""
-    pieces = (piece for line in read_lines(path) for piece in segment(line))
-    return ((str(path), {language: piece.text}) for piece in pieces if piece.translate)
+    return ((str(path), {language: sentence}) for sentence in sentences_of(read_lines(path)))
+
+
+def sentences_of(lines: Iterable[str]) -> Iterator[str]:
+    return (piece.text for line in lines for piece in segment(line) if piece.translate)

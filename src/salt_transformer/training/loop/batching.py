@@ -33,19 +33,19 @@ class TokenBatchSampler(torch.utils.data.Sampler[list[int]]):
     def _batches(self, tie_breaker: np.ndarray) -> list[np.ndarray]:
         sources, targets = self.lengths.T
         # Sources run up for one target length and down for the next, so a batch that spans two has little padding.
-        order = np.lexsort((tie_breaker, np.where(targets % 2, sources, -sources), targets))
+        ranks = targets * 2.0 * (sources.max(initial=0) + 1) + np.where(targets % 2, sources, -sources)
+        order = (ranks + tie_breaker).argsort(kind="stable")
         if self.kinds is not None:  # the shortest of one kind go with the shortest of another
             ranks = np.zeros(len(order))
             for members in (self.kinds[order] == kind for kind in np.unique(self.kinds)):
                 ranks[members] = np.linspace(0, 1, members.sum())
             order = order[ranks.argsort(kind="stable")]
-        cuts, start, longest_source, longest_target = [], 0, 0, 0
-        for position, (source, target) in enumerate(zip(*self.lengths[order].T.tolist(), strict=True)):
-            longest_source, longest_target = max(longest_source, source), max(longest_target, target)
-            if position > start and (position - start + 1) * (longest_source + longest_target) > self.batch_tokens:
-                cuts.append(position)
-                start, longest_source, longest_target = position, source, target
-        return np.split(order, cuts)
+        lengths, cuts = self.lengths[order], [0]
+        while (start := cuts[-1]) < len(order):
+            widths = np.maximum.accumulate(lengths[start : start + self.batch_tokens // lengths[start].sum()]).sum(1)
+            fitting = int((widths * np.arange(1, len(widths) + 1) <= self.batch_tokens).sum())
+            cuts.append(start + max(1, fitting))
+        return np.split(order, cuts[1:-1])
 
     def set_epoch(self, epoch: int) -> None:
         self.epoch = epoch

@@ -76,17 +76,16 @@ class MuonWithAdamW(torch.optim.Optimizer):
         for parameter in parameters:
             by_shape[parameter.shape].append(parameter)
         for (rows, columns), matrices in by_shape.items():
-            updates = matrices[0].new_empty((len(matrices), rows, columns))
-            for matrix, update in zip(matrices, updates, strict=True):
-                state = self.state[matrix]
-                if not state:
-                    state["momentum"] = torch.zeros_like(matrix)
-                state["momentum"].lerp_(matrix.grad, 1 - group["momentum"])
-                torch.lerp(matrix.grad, state["momentum"], group["momentum"], out=update)  # Nesterov's look ahead
-            for matrix, update in zip(matrices, orthogonalise(updates.to(self.dtype)), strict=True):
-                if group["weight_decay"]:
-                    matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.add_(update, alpha=-group["lr"] * max(1, rows / columns) ** 0.5)
+            for matrix in matrices:
+                if not self.state[matrix]:
+                    self.state[matrix]["momentum"] = torch.zeros_like(matrix)
+            gradients, momenta = [m.grad for m in matrices], [self.state[m]["momentum"] for m in matrices]
+            torch._foreach_lerp_(momenta, gradients, 1 - group["momentum"])  # on a GPU, one kernel for them all
+            ahead = torch.stack(torch._foreach_lerp(gradients, momenta, group["momentum"]))  # Nesterov's look ahead
+            updates = orthogonalise(ahead.to(self.dtype)).to(ahead.dtype).unbind()
+            if group["weight_decay"]:
+                torch._foreach_mul_(matrices, 1 - group["lr"] * group["weight_decay"])
+            torch._foreach_add_(matrices, updates, alpha=-group["lr"] * max(1, rows / columns) ** 0.5)
 
     def _adamw_step(self, parameters: list[Any], group: dict[str, Any]) -> None:
         states = [self.state[parameter] for parameter in parameters]

@@ -169,7 +169,9 @@ class Schedule(TrainerCallback, ExportableState):
         if self.recipe.minutes and passes < 1:  # too soon for it to memorise
             mark_passed &= (self.progress(step) - last["progress"]) * self.recipe.minutes >= SCORING_MINUTES
         epochs_passed = passes >= SCORING_EPOCHS
-        if self.ended or self.paused or (step - last["step"] >= self.scoring_steps and (mark_passed or epochs_passed)):
+        is_due = step - last["step"] >= self.scoring_steps and (mark_passed or epochs_passed)
+        is_due &= self.last_step_ended - last.get("seconds", 0) >= self.recipe.scoring_minutes * 60
+        if self.ended or self.paused or is_due:
             control.should_log = control.should_evaluate = control.should_save = True
         if self.stopped or self.paused or self.last_step_ended - self.last_saved >= self.recipe.checkpoint_minutes * 60:
             control.should_save = True
@@ -181,7 +183,7 @@ class Schedule(TrainerCallback, ExportableState):
     def on_evaluate(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
         step = state.global_step
         self.scoring_seconds = self.read_clock() - self.last_step_ended
-        self.scored_at = {"step": step, "epoch": state.epoch, "progress": self.progress(step)}
+        self.scored_at = {"step": step, "epoch": state.epoch, "progress": self.progress(step), "seconds": self.now}
         improved = state.best_metric is None or kwargs["metrics"][f"eval_{self.metric}"] > state.best_metric
         self.scorings_since_best = 0 if improved or self._more_to_come() else self.scorings_since_best + 1
         if self.scorings_since_best >= self.recipe.patience and not self.cool_down and not self.ended:

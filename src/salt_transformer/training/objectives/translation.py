@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import groupby, islice
 from math import ceil
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from sacrebleu import corpus_chrf, sentence_chrf
 
 from ...data.directions import Direction, Pairs, choose_directions, sentence_pairs, target_characters
 from ...data.table import Table, cell_sizes
+from ...engines.bulk_engine import BulkEngine
 from ...engines.loading import load_engine
 from ...evaluation.scores import score_translations
 from ...model.choosing import can_score_back, with_score_back
@@ -26,9 +27,10 @@ from ...model.modeling_salt import SaltForConditionalGeneration
 from ...model.tokenization_salt import SaltTokenizer
 from ...model.torch_engine import TorchEngine
 from ..defaults import ALIGNED, FASTER, fine_tuning_defaults, translator_defaults
+from ..preparing.augmentation import Augmenter
 from ..preparing.masking import Masker, PairsWithMasking
 from ..preparing.meanings import Meanings
-from ..preparing.pairs import PairDataset
+from ..preparing.pairs import PairDataset, with_pairs
 from ..preparing.rehearsal import BESIDE_A_NEW_LANGUAGE, FIRMNESS, HELD_OUT, make_pairs, with_soft_targets
 from ..preparing.shortlist import Shortlist
 from ..preparing.varied_pairs import VariedPairs
@@ -53,6 +55,7 @@ class Translation(Objective):
 
     def __init__(self, train: Table, dev: Table, wanted: str | Sequence[str], origins: Any = None) -> None:
         self.origins = origins
+        self.augmenter: Augmenter | None = None
         self.directions = choose_directions(train, wanted)
         self.table = {name: column for name, column in train.items() if any(name in d for d in self.directions)}
         self.all_dev = {way: pairs for way in self.directions if (pairs := sentence_pairs(dev, way))}
@@ -79,12 +82,11 @@ class Translation(Objective):
         self.recipe, self.mask_id = recipe, tokenizer.mask_token_id
         rehearsed = {direction: rows[HELD_OUT:] for direction, rows in (self.rehearsed or {}).items()}
         made = rehearsed, self.back_translated, self.first_taught
-        pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens, self.origins, *made)
+        pairs = PairDataset(self.table, self.directions, tokenizer, recipe.max_tokens, self.origins, *made, workers)
         self.examples = self.pairs = pairs
         if not pairs.distinct:
             raise UsageError(f"Every pair is longer than {recipe.max_tokens} tokens. Put one sentence in each row.")
-        if recipe.head_start or recipe.attention_guide:
-            self.meanings = Meanings(pairs, len(tokenizer), recipe.d_model, recipe.seed)
+        self.meanings = cache(partial(Meanings, pairs, len(tokenizer), recipe.d_model, recipe.seed, workers))
         if recipe.shortlist:
             self.of_whole_batch = Shortlist(pairs.token_counts(len(tokenizer)), recipe.shortlist)
         pairs.weigh(recipe)
@@ -92,7 +94,9 @@ class Translation(Objective):
         if not pairs.distinct:
             raise UsageError("The recipe's source_weights leave no pair to train on. Raise them.")
         if recipe.augment_share:
-            self.examples = VariedPairs(pairs, pairs.table, tokenizer, recipe, workers)
+            if self.augmenter is None:  # back-translation would only blur its lexicons, so one serves every stage
+                self.augmenter = Augmenter(with_pairs(self.table, [*rehearsed.items()]), pairs.directions, workers)
+            self.examples = VariedPairs(pairs, self.augmenter, tokenizer, recipe, workers)
         if recipe.masked_lm_share:
             masker = Masker(tokenizer, recipe.mask_rate)
             self.examples = PairsWithMasking(self.examples, masker, recipe.masked_lm_share, recipe.seed)
@@ -133,9 +137,9 @@ class Translation(Objective):
 
     def start(self, model: Any, tokenizer: SaltTokenizer, first_new: int) -> None:
         if self.recipe.head_start and first_new:
-            start_new_tokens(model.lm_head.weight, first_new, self.meanings)
+            start_new_tokens(model.lm_head.weight, first_new, self.meanings())
         elif self.recipe.head_start:
-            give_head_start(model, tokenizer, self.meanings)
+            give_head_start(model, tokenizer, self.meanings())
 
     def inputs(self, model: Any, batch: Batch, step: int, rate: float) -> Batch:
         if self.recipe.token_dropout:  # the decoder can't then recite a target, and has to read the source
@@ -147,7 +151,7 @@ class Translation(Objective):
             firmness = FIRMNESS if set(self.table) <= set(self.base.languages) else BESIDE_A_NEW_LANGUAGE
             batch = with_soft_targets(batch, self.base.model, len(self.base.tokenizer), firmness)
         if weight := self.recipe.attention_guide * rate * min(1, GUIDED_STEPS / (step + 1)):
-            guide = self.meanings.attention_guide(batch["input_ids"], batch["attention_mask"], batch["labels"])
+            guide = self.meanings().attention_guide(batch["input_ids"], batch["attention_mask"], batch["labels"])
             batch = batch | {"attention_guide": weight * guide}
         masked = {name.removeprefix("masked_"): batch[name] for name in batch if name.startswith("masked_")}
         own = {name: value for name, value in batch.items() if not name.startswith("masked_")}
@@ -155,14 +159,15 @@ class Translation(Objective):
 
     def score(self, model: Any, tokenizer: SaltTokenizer, processes: Processes) -> Scores:
         """Greedy, and otherwise as `evaluate` does."""
-        engine = TorchEngine(model, tokenizer)
+        engine = (BulkEngine if model.device.type == "cuda" else TorchEngine)(model, tokenizer)
         engine.abilities = replace(engine.abilities, unlisted=True, stale=())  # each goes directly, with no warning
         flow = Flow(engine, num_beams=1)
 
         def translate(requests: Sequence[tuple[Direction, str]]) -> list[str]:
             passages = []
-            for (source, target), group in groupby(requests, key=itemgetter(0)):
-                passages += flow.translate([text for _, text in group], target, source)
+            for source, group in groupby(requests, key=lambda request: request[0].source):
+                directions, texts = zip(*group, strict=True)
+                passages += flow.translate(texts, [direction.target for direction in directions], source)
             return [passage.whole().text for passage in passages]
 
         requests = [(direction, source) for direction, pairs in self.dev.items() for source, _ in pairs]

@@ -1,7 +1,9 @@
 """Vary a pair of sentences, to teach what a clean corpus lacks: figures, new words, long sentences, careless typing."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 from random import Random
+from statistics import median
 from typing import NamedTuple
 
 import regex
@@ -9,12 +11,14 @@ import regex
 from ...data.directions import Direction
 from ...data.table import Table
 from ...model.segmentation import sentence_case
+from ..workers import in_workers
 from .inventions import Inventor, term_words
 from .lexicon import WORD, Words, translations
 
 Pair = tuple[str, str]
 Span = tuple[int, int]
 
+MOST_ROWS = 15_000  # of a typical language, that are read for its words
 # The chance of each change, in a pair that is varied. One that gets neither of the first two always gets the last.
 JOINING, TYPING, SUBSTITUTING = 0.15, 0.25, 0.4
 LABEL = 0.08  # in place of all those: one linked word, or a name, alone
@@ -34,12 +38,12 @@ class _Slot(NamedTuple):
 
 
 class Augmenter:
-    def __init__(self, table: Table, directions: Sequence[Direction]) -> None:
-        self.words = {language: Words(column) for language, column in table.items()}
-        self.lexicons = {
-            Direction(*pair): translations(*(self.words[language] for language in pair))
-            for pair in {tuple(sorted(direction)) for direction in directions}
-        }
+    def __init__(self, table: Table, directions: Sequence[Direction], workers: int = 0) -> None:
+        stride = ceil(median(sum(map(bool, column)) for column in table.values()) / MOST_ROWS) or 1
+        self.words = words = {language: Words(column, stride) for language, column in table.items()}
+        pairs = list({Direction(*sorted(direction)) for direction in directions})
+        found = in_workers(lambda pair: translations(words[pair.source], words[pair.target]), pairs, workers)
+        self.lexicons = dict(zip(pairs, found, strict=True))
         english = term_words(self.words["eng"]) if "eng" in table else []
         self.inventors = {
             pair: Inventor(self.words[pair.source], self.words[pair.target], english) for pair in self.lexicons

@@ -1,6 +1,5 @@
 """Which word translates which, by an alignment of the corpus's words. It is rough, and needs no dictionary."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
@@ -11,22 +10,21 @@ import regex
 from .alignment import Sentences, align
 
 WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’ꞌ][\p{L}\p{M}]+)*|\d+")
-MOST_ROWS = 15_000  # that are read, spread evenly
 FEWEST_LINKS = 1.5  # between two words
 LEAST_DICE = 0.25  # twice their links, over the sum of all the links of each
 COMMON = 0.03  # a word in more than this share of the rows is grammar, which no name could replace
 
 
 class Words:
-    """The words of a sample of one column.
+    """The words of a sample of one column: each `stride`th row.
 
     Attributes:
         counts: Of each word, as it is typed.
         rows: For each row of the sample, its words in lower case, as places in `spellings`.
     """
 
-    def __init__(self, column: Sequence[str]) -> None:
-        sample = [WORD.findall(cell) for cell in islice(column, 0, None, math.ceil(len(column) / MOST_ROWS) or 1)]
+    def __init__(self, column: Sequence[str], stride: int = 1) -> None:
+        sample = [WORD.findall(cell) for cell in islice(column, 0, None, stride)]
         self.counts = Counter(word for words in sample for word in words)
         places: dict[str, int] = {}
         rows = [[places.setdefault(word.lower(), len(places)) for word in words] for words in sample]

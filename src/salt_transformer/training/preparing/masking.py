@@ -119,8 +119,7 @@ class PairsWithMasking(_Masked):
 
     def set_epoch(self, epoch: int) -> None:
         super().set_epoch(epoch)
-        if isinstance(self.pairs, VariedPairs):
-            self.pairs.set_epoch(epoch)
+        self.pairs.set_epoch(epoch)
 
     def __len__(self) -> int:
         return len(self.pairs)

@@ -24,12 +24,12 @@ class Meanings:
         vectors: (vocabulary, width), of length 1, or 0 for a token that the pairs lack.
     """
 
-    def __init__(self, pairs: PairDataset, size: int, width: int, seed: int) -> None:
+    def __init__(self, pairs: PairDataset, size: int, width: int, seed: int, workers: int = 0) -> None:
         self.languages = list(pairs.sentences)
         self.counts = pairs.token_counts(size)
         columns = {name: Sentences(rows.ids, rows.starts, rows.lengths - 1) for name, rows in pairs.sentences.items()}
         self.centres, edges = _tree(pairs)
-        with ThreadPoolExecutor(min(2, torch.get_num_threads())) as pool:  # each takes some hundreds of megabytes
+        with ThreadPoolExecutor(min(2 + workers, torch.get_num_threads())) as pool:  # each takes hundreds of megabytes
             found = pool.map(lambda edge: align(columns[edge[0]], columns[edge[1]]), edges)
             self.links = dict(zip(edges, found, strict=True))
         self.generator = torch.Generator().manual_seed(seed)
@@ -65,8 +65,9 @@ def translated(links: Links, vectors: Tensor) -> Tensor:
 
 def _tree(pairs: PairDataset) -> tuple[list[str], list[tuple[str, str]]]:
     """The central language of each group that shares pairs, and each other language with the one that it follows."""
+    counts = np.bincount(pairs.each_pair[:, 0], minlength=len(pairs.directions)).tolist()
     shared, totals = Counter[tuple[str, str]](), Counter[str](dict.fromkeys(pairs.sentences, 0))
-    for (source, target), count in zip(pairs.directions, pairs.counts(), strict=True):
+    for (source, target), count in zip(pairs.directions, counts, strict=True):
         shared.update({(source, target): count, (target, source): count})
         totals.update({source: count, target: count})
     centres, edges, placed = [], [], set[str]()

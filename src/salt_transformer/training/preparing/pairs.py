@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
+from copy import copy
 from itertools import chain
 from tempfile import TemporaryFile
 from typing import Any
@@ -11,13 +12,15 @@ import torch
 
 from ...data.directions import Direction, Pairs
 from ...data.mapping import memory_map
-from ...data.table import CHUNK, Table, with_rows
+from ...data.table import CHUNK, Table, stacked
 from ...model.tokenization_salt import SaltTokenizer
 from ..recipe import Recipe
+from ..workers import in_workers
 from .rehearsal import weight
 
 LEAST_BOOST = 1.1  # directions of about one size are left as they are
 MOST_BOOST = 20  # a direction counts as at most this many times smaller than the largest, or it would be memorised
+CHUNKS_A_WORKER = 50  # fewer are done sooner than a process starts
 Row = dict[str, Any]
 Encoded = tuple[bytes, list[int]]  # the token ids of some cells, end to end, and how many each cell has
 
@@ -29,6 +32,7 @@ class PairDataset(torch.utils.data.Dataset):
         origins: For each row, the number of the source that it came from.
         rehearsed, back_translated: Further pairs, each for its own direction alone.
         first_taught: The number of the first source that a teacher made, if one did.
+        workers: Processes that tokenise.
 
     Attributes:
         table, directions: As given, and then those of `rehearsed`.
@@ -49,17 +53,17 @@ class PairDataset(torch.utils.data.Dataset):
         rehearsed: Pairs | None = None,
         back_translated: Pairs | None = None,
         first_taught: int | None = None,
+        workers: int = 0,
     ) -> None:
         self.own_rows, self.rehearsed, self.passes = len(next(iter(table.values()))), rehearsed or {}, 1.0
         self.directions = list(dict.fromkeys([*directions, *self.rehearsed]))
         further = [*(back_translated or {}).items(), *self.rehearsed.items()]
-        if further:
-            made = (dict(zip(direction, pair, strict=True)) for direction, rows in further for pair in rows)
-            table = with_rows(table, made, chain(*self.directions))
-        made_for = np.array([self.directions.index(direction) for direction, rows in further for _ in rows], int)
+        table = with_pairs(table, further)
+        made_for = np.array([self.directions.index(direction) for direction, _ in further], int)
+        made_for = made_for.repeat([len(rows) for _, rows in further])
         self.first_rehearsed = self.own_rows + sum(map(len, (back_translated or {}).values()))  # a row
         self.table, self.tags = table, [tokenizer.tag_id(direction.target) for direction in self.directions]
-        self.sentences = {language: TokenRows.of(tokenizer, column) for language, column in table.items()}
+        self.sentences = {language: TokenRows.of(tokenizer, column, workers) for language, column in table.items()}
         sizes = {language: column.lengths for language, column in self.sentences.items()}
 
         self.origins = np.zeros(self.own_rows, int) if origins is None else origins
@@ -77,10 +81,10 @@ class PairDataset(torch.utils.data.Dataset):
                 self.incomplete += int(half[np.isin(self.origins, self.origins[whole])].sum())
                 self.too_long += int(whole.sum() - fits[: self.own_rows].sum())
             pairs.append(np.stack([np.full_like(rows, index), rows], axis=1, dtype=np.int32))
-            is_marked = (rows >= self.marked.start) & (rows < self.marked.stop)
-            lengths.append(np.stack([source[rows] + 1 + is_marked, target[rows]], axis=1))
-        self.pairs = np.concatenate(pairs)
-        self.lengths = np.concatenate(lengths)
+            lengths.append(np.stack([source[rows] + self.opening_lengths(rows), target[rows]], axis=1))
+        self.pairs = self.each_pair = np.concatenate(pairs)
+        self.lengths = self.each_length = np.concatenate(lengths)
+        self.weights, self.seed = np.ones(len(self.pairs)), 0
         self.distinct = int(np.count_nonzero(self.pairs[:, 1] < self.own_rows))
 
     def counts(self) -> list[int]:
@@ -96,7 +100,7 @@ class PairDataset(torch.utils.data.Dataset):
 
     def weigh(self, recipe: Recipe) -> None:
         """Repeat or thin the pairs, so that each comes as often in an epoch as the recipe has it weigh."""
-        rows = self.pairs[:, 1]
+        directions, rows = self.each_pair.T
         own, real = rows < self.first_rehearsed, ~self.is_made[rows]
         weights = own.astype(float)
         if recipe.source_weights:
@@ -104,21 +108,44 @@ class PairDataset(torch.utils.data.Dataset):
         if given := weights[real].sum():  # people's pairs are repeated, if a model's would have more than their share
             wanted = np.count_nonzero(own & ~real) * (1 - recipe.made_share) / recipe.made_share
             weights[real] *= np.clip(wanted / given, 1, MOST_BOOST)
-        totals = np.bincount(self.pairs[:, 0], weights, len(self.directions))
+        totals = np.bincount(directions, weights, len(self.directions))
         boosts = np.minimum(MOST_BOOST, totals.max() / np.maximum(totals, 1e-9)) ** recipe.balance
         shares = [1 if "eng" in direction else recipe.non_english_share for direction in self.directions]
-        weights *= (np.where(boosts >= LEAST_BOOST, boosts, 1) * shares)[self.pairs[:, 0]]
+        weights *= (np.where(boosts >= LEAST_BOOST, boosts, 1) * shares)[directions]
         if weights.any() and not own.all():  # whichever kind falls short of its share is repeated
             share = recipe.rehearsal * weight(self.rehearsed) / weight(self.directions)
             repeats = weights.sum() * share / (1 - share) / np.count_nonzero(~own)
             self.passes = max(1, 1 / repeats)
             weights = self.passes * np.where(own, weights, repeats)
-        random, times = np.random.default_rng(recipe.seed), np.zeros(len(self), int)
-        for index in range(len(self.directions)):
-            places = random.permutation(np.flatnonzero(self.pairs[:, 0] == index))
-            times[places] = np.diff(np.ceil(weights[places].cumsum().round(6)), prepend=0)
-        self.distinct = int(np.count_nonzero(times[rows < self.own_rows]))
-        self.pairs, self.lengths = self.pairs.repeat(times, axis=0), self.lengths.repeat(times, axis=0)
+        self.weights, self.seed = weights, recipe.seed
+        self.distinct = int(np.count_nonzero(weights[rows < self.own_rows]))
+        first = self.in_epoch(0)
+        self.pairs, self.lengths = first.pairs, first.lengths
+
+    def in_epoch(self, epoch: int) -> "PairDataset":
+        """A copy with that epoch's pairs. The fraction of a weight is a chance, so no pair is left out for good.
+
+        Each place has the same direction in every epoch, and is rehearsed in all or in none.
+        """
+        random, times = np.random.default_rng([self.seed, epoch, 2]), np.zeros(len(self.weights), int)
+        groups = 2 * self.each_pair[:, 0] + (self.each_pair[:, 1] >= self.first_rehearsed)
+        for places in np.split(np.arange(len(times)), np.flatnonzero(np.diff(groups)) + 1):
+            total = np.ceil(self.weights[places].sum().round(6))
+            random.shuffle(places)
+            reached = np.ceil(self.weights[places].cumsum().round(6)).clip(max=total)
+            reached[-1:] = total  # whatever the order did to the rounding
+            times[places] = np.diff(reached, prepend=0)
+        drawn = copy(self)
+        drawn.pairs, drawn.lengths = self.each_pair.repeat(times, axis=0), self.each_length.repeat(times, axis=0)
+        return drawn
+
+    def set_epoch(self, epoch: int) -> None:
+        """`lengths` changes in place, for the batch sampler to see."""
+        drawn = self.in_epoch(epoch)
+        self.pairs, self.lengths[:] = drawn.pairs, drawn.lengths
+
+    def opening_lengths(self, rows: np.ndarray) -> np.ndarray:
+        return 1 + ((rows >= self.marked.start) & (rows < self.marked.stop))
 
     def opening(self, index: int) -> list[int]:
         """A back-translated source has a mark after its tag, so that the model learns to trust only real ones."""
@@ -138,8 +165,15 @@ class PairDataset(torch.utils.data.Dataset):
         }
 
 
+def with_pairs(table: Table, further: Sequence[tuple[Direction, Sequence[tuple[str, str]]]]) -> Table:
+    """`table`, and then a row for each further pair."""
+    parts = [{way.source: [row[0] for row in rows], way.target: [row[1] for row in rows]} for way, rows in further]
+    return stacked([table, *parts]) if parts else table
+
+
 def encode(tokenizer: SaltTokenizer, cells: list[str]) -> Encoded:
-    rows = tokenizer.encode_plainly(cells)
+    distinct = list(dict.fromkeys(cells))  # most of a column may be empty
+    rows = list(map(dict(zip(distinct, tokenizer.encode_plainly(distinct), strict=True)).__getitem__, cells))
     return np.fromiter(chain.from_iterable(rows), np.int32).tobytes(), list(map(len, rows))
 
 
@@ -157,8 +191,10 @@ class TokenRows(Sequence[np.ndarray]):
         self.starts = self.lengths.cumsum() - self.lengths
 
     @classmethod
-    def of(cls, tokenizer: SaltTokenizer, column: Sequence[str]) -> "TokenRows":
-        return cls(encode(tokenizer, list(column[start : start + CHUNK])) for start in range(0, len(column), CHUNK))
+    def of(cls, tokenizer: SaltTokenizer, column: Sequence[str], workers: int = 0) -> "TokenRows":
+        starts = range(0, len(column), CHUNK)
+        workers = min(workers, len(starts) // CHUNKS_A_WORKER)
+        return cls(in_workers(lambda start: encode(tokenizer, list(column[start : start + CHUNK])), starts, workers))
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -31,9 +31,9 @@ def starting_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) 
 
 
 def starting_model(
-    objective: Objective, recipe: Recipe, tokenizer: SaltTokenizer, base: Base | None
+    objective: Objective, recipe: Recipe, tokenizer: SaltTokenizer, base: Base | None, resuming: bool = False
 ) -> SaltPreTrainedModel:
-    """Its config tells of the base model's training, and not yet of this one."""
+    """Its config tells of the base model's training, and not yet of this one. If `resuming`, any weights will do."""
     set_seed(recipe.seed)
     if base:
         grow_embedding(base.model, base.tokenizer, tokenizer)
@@ -56,6 +56,7 @@ def starting_model(
     model = objective.model_class(config)
     if base:
         model.load_state_dict(base.model.state_dict())
-    objective.start(model, tokenizer, len(base.tokenizer) if base else 0)
+    if not resuming:
+        objective.start(model, tokenizer, len(base.tokenizer) if base else 0)
     model.generation_config.update(num_beams=4, max_length=recipe.max_tokens + 1)
     return model
