@@ -59,14 +59,14 @@ class Training:
             base_knows = base is not None and set(map(str, self.ways)) <= set(base.model.config.directions or ())
             schedule.stages = self.recipe.back_translations + (not base_knows)
             schedule.turned = {"step": 0, "progress": 0.0} if base_knows else {}
+        if base and base.languages and self.recipe.rehearsal:
+            objective.base, objective.rehearsed = base, self.processes.on_main(lambda: self._to_rehearse(base))
         if state := self._resume():
             self.tokenizer = SaltTokenizer.from_pretrained(folder.checkpoints[state.global_step])
             logger.info("Resuming from step %d, after %.1f minutes.", state.global_step, schedule.earlier_seconds / 60)
         else:
             logger.info("Learning the vocabulary.")
             self.tokenizer = self.processes.on_main(lambda: starting_tokenizer(objective, self.recipe, base))
-        if base and base.languages and self.recipe.rehearsal:
-            objective.base, objective.rehearsed = base, self.processes.on_main(lambda: self._to_rehearse(base))
         results = Results(folder, objective, self.tokenizer, self._untouched)
 
         trainer = self._prepare(state)

@@ -76,7 +76,7 @@ class Translation(Objective):
     def rehearse(self, base: Base, recipe: Recipe) -> Pairs:
         filled = {language: cell_sizes(column) > 0 for language, column in self.table.items()}
         counts = {d: int((filled[d.source] & filled[d.target]).sum()) for d in self.directions}
-        return make_pairs(load_engine(base.source, "cpu"), base.tokenizer.get_vocab(), counts, recipe)
+        return make_pairs(load_engine(base.source, "cpu"), base.tokenizer.get_vocab(), self.table, counts, recipe)
 
     def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None:
         self.recipe, self.mask_id = recipe, tokenizer.mask_token_id

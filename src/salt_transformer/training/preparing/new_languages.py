@@ -4,6 +4,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
@@ -22,15 +23,20 @@ LEAST_SAVING = 0.1  # the old vocabulary fits badly if new subwords save this sh
 _FIRST_LETTER = 0x10000  # from here on, Unicode has no space and no surrogate
 
 
-def add_languages(tokenizer: SaltTokenizer, table: Table) -> SaltTokenizer:
-    """A tokenizer with a tag for each new language of `table`, and subwords for those that need them."""
+def add_languages(tokenizer: SaltTokenizer, table: Table, known: Sequence[str] = ()) -> SaltTokenizer:
+    """A tokenizer with a tag for each new language of `table`, and subwords for those that need them.
+
+    Args:
+        known: Text in the old languages. It keeps its tokens, or the model would have to learn to read it again.
+    """
     new = [language for language in table if language not in tokenizer.languages]
     if not new:
         return tokenizer
     backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+    old_words = _count_words(backend, known)
     for language in new:
         words = _count_words(backend, table[language])
-        extended = _with_subwords(backend, words)
+        extended = _with_subwords(backend, words, old_words)
         before, after = (_count_tokens(candidate, words) for candidate in (backend, extended))
         added = extended.get_vocab_size() - backend.get_vocab_size()
         if after <= (1 - LEAST_SAVING) * before:
@@ -71,7 +77,7 @@ def _count_tokens(backend: Tokenizer, words: Counter[str]) -> int:
     return sum(len(backend.model.tokenize(word)) * count for word, count in words.items())
 
 
-def _with_subwords(backend: Tokenizer, words: Counter[str]) -> Tokenizer:
+def _with_subwords(backend: Tokenizer, words: Counter[str], old_words: Counter[str]) -> Tokenizer:
     """Carry BPE on from where it stopped: new characters, then new merges that rank below all the old ones."""
     vocabulary = backend.get_vocab()
     merges = [tuple(merge) for merge in json.loads(backend.to_str())["model"]["merges"]]
@@ -93,10 +99,12 @@ def _with_subwords(backend: Tokenizer, words: Counter[str]) -> Tokenizer:
         (spellings[word] for word in words.elements()),
         trainers.BpeTrainer(vocab_size=letters + MOST_SUBWORDS, min_frequency=FEWEST_USES, show_progress=False),
     )
+    taken = {pair for word in old_words for pair in pairwise(token.value for token in so_far.tokenize(word))}
     for pair in json.loads(learner.to_str())["model"]["merges"]:
         left, right = ("".join(tokens[letter] for letter in part) for part in pair)
-        merges.append((left, right))
-        vocabulary.setdefault(left + right, len(vocabulary))
+        if (left, right) not in taken and left in vocabulary and right in vocabulary:
+            merges.append((left, right))
+            vocabulary.setdefault(left + right, len(vocabulary))
 
     extended = Tokenizer.from_str(backend.to_str())
     extended.model = models.BPE(vocabulary, list(dict.fromkeys(merges)), byte_fallback=True)

@@ -20,7 +20,7 @@ from .rehearsal import weight
 
 LEAST_BOOST = 1.1  # directions of about one size are left as they are
 MOST_BOOST = 20  # a direction counts as at most this many times smaller than the largest, or it would be memorised
-CHUNKS_A_WORKER = 50  # fewer are done sooner than a process starts
+CHUNKS_A_WORKER = 30  # fewer are done sooner than a process starts
 Row = dict[str, Any]
 Encoded = tuple[bytes, list[int]]  # the token ids of some cells, end to end, and how many each cell has
 

@@ -7,6 +7,7 @@ The loss asks for the base's whole distribution at each token. Its likeliest tok
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -14,6 +15,7 @@ import regex
 import torch
 
 from ...data.directions import Direction, Pairs
+from ...data.table import Table
 from ...model.engine import Engine, Request
 from ...model.loss import IGNORED
 from ..recipe import Recipe
@@ -23,6 +25,7 @@ WITHOUT_ENGLISH = 0.25  # such a direction's weight. It learns much from the two
 PAIRS_A_MINUTE, PAIRS_A_STEP, MOST_PAIRS = 2500, 20, 60_000
 HELD_OUT = 10  # the first pairs of each direction are never trained on
 QUESTIONS = 0.15
+OWN_SHARE = 0.8  # of the sources, at most, are the new data's. Else a sentence's style, not its tag, picks the target.
 FIRMNESS, BESIDE_A_NEW_LANGUAGE = 8, 1.5  # a rehearsed token's weight in the loss
 
 
@@ -30,11 +33,13 @@ def weight(directions: Iterable[Direction]) -> float:
     return sum(1 if "eng" in direction else WITHOUT_ENGLISH for direction in directions)
 
 
-def make_pairs(engine: Engine, tokens: Iterable[str], new_pairs: Mapping[Direction, int], recipe: Recipe) -> Pairs:
+def make_pairs(
+    engine: Engine, tokens: Iterable[str], table: Table, new_pairs: Mapping[Direction, int], recipe: Recipe
+) -> Pairs:
     """
     Args:
         tokens: The base model's vocabulary.
-        new_pairs: How many the new data has in each direction.
+        table, new_pairs: The new data, and how many pairs it has in each direction.
     """
     abilities, random = engine.abilities, Random(recipe.seed)
     known = [Direction(*name.split("-")) for name in abilities.directions if name not in abilities.stale]
@@ -52,16 +57,24 @@ def make_pairs(engine: Engine, tokens: Iterable[str], new_pairs: Mapping[Directi
         return translate(texts, None, language) if any(d.target == language for d in known) else texts
 
     made: Pairs = {}
+    own = {language: _sample(engine, table.get(language, ()), random) for language in {d.source for d in wanted}}
     from_english: dict[str, list[str]] = {}  # these are more fluent than invented ones, and cost nothing more
     for source, target in wanted if words else ():
         count = HELD_OUT + max(1, round(total * weight([Direction(source, target)]) / weight(known)))
         ready = from_english.get(source, [])[:count]
+        if not new_pairs.get(Direction(source, target)):  # else they would hold it to what it has to unlearn
+            ready = [*random.sample(own[source], min(len(own[source]), round(OWN_SHARE * count))), *ready][:count]
         texts = ready + invent(source, count - len(ready))
         translations = translate(texts, source, target)
         if source == "eng":
             from_english[target] = translations
         made[Direction(source, target)] = [pair for pair in zip(texts, translations, strict=True) if all(pair)]
     return made
+
+
+def _sample(engine: Engine, column: Sequence[str], random: Random) -> list[str]:
+    cells = (column[row].strip() for row in random.sample(range(len(column)), min(len(column), MOST_PAIRS)))
+    return list(islice((cell for cell in cells if cell and engine.fits(cell)), PLENTY))
 
 
 @torch.no_grad()

@@ -20,7 +20,8 @@ SPELLING_SENTENCES = 15_000  # of each language, for detection
 
 def starting_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) -> SaltTokenizer:
     if base:
-        tokenizer = copy(add_languages(base.tokenizer, objective.table))
+        known = [text for pairs in (objective.rehearsed or {}).values() for pair in pairs for text in pair]
+        tokenizer = copy(add_languages(base.tokenizer, objective.table, known))
     else:
         tokenizer = train_tokenizer(sample_texts(objective.table), list(objective.table), recipe.vocab_size)
     texts = {
