@@ -56,10 +56,17 @@ def test_only_a_model_that_differs_from_the_base_is_moved_by_rehearsing(make_mod
 
 
 def test_the_pairs_are_in_their_languages_and_skip_a_direction_with_plenty(translator):
-    made = make_pairs(translator.engine, translator.engine.ids, {INTO: PLENTY, BACK: 10}, Recipe(steps=5))
+    made = make_pairs(translator.engine, translator.engine.ids, {}, {INTO: PLENTY, BACK: 10}, Recipe(steps=5))
     assert set(map(str, made)) == set(translator.engine.abilities.directions) - {str(INTO)}
     found = [translator.detect(pair) == list(direction) for direction in (OLD, BACK) for pair in made[direction]]
     assert sum(found) > 0.8 * len(found)
+
+
+def test_the_users_sentences_are_rehearsed_only_where_they_have_no_translation(translator):
+    table = {"eng": ["The rain fell.", "", "We planted beans."], "lug": ["Enkuba yatonnya."] * 3}
+    made = make_pairs(translator.engine, translator.engine.ids, table, {INTO: 2, BACK: 2}, Recipe(steps=1))
+    own = {d: {source for source, _ in rows} & set(table["eng"]) for d, rows in made.items()}
+    assert own[Direction("eng", "ach")] == {"The rain fell.", "We planted beans."} and not own[INTO]
 
 
 def test_a_stopped_run_rehearses_the_same_pairs_and_leaves_nothing_stale(

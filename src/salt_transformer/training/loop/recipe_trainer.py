@@ -76,6 +76,7 @@ class RecipeTrainer(SaltTrainer):
             muon_learning_rate=recipe.muon_learning_rate,
         )
         self.remove_callback(PrinterCallback)
+        objective.restrain(self.model)
         self.schedule = schedule
         self.objective = objective
         self.of_whole_batch, self.kinds = objective.of_whole_batch, objective.kinds

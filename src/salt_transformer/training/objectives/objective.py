@@ -87,6 +87,9 @@ class Objective(ABC):
     def start(self, model: Any, tokenizer: SaltTokenizer, first_new: int) -> None:  # noqa: B027 (it may leave them)
         """Improve on the first weights. The tokens from `first_new` on are new, and if that is 0, the model is."""
 
+    def restrain(self, model: Any) -> None:  # noqa: B027 (it may leave them free)
+        """Keep training from changing some of the weights."""
+
     def inputs(self, model: Any, batch: Batch, step: int, rate: float) -> Batch:
         """The arguments of the model's `forward`. `rate` is the share of the full learning rate that this step has."""
         return batch

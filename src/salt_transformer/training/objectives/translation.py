@@ -31,7 +31,14 @@ from ..preparing.augmentation import Augmenter
 from ..preparing.masking import Masker, PairsWithMasking
 from ..preparing.meanings import Meanings
 from ..preparing.pairs import PairDataset, with_pairs
-from ..preparing.rehearsal import BESIDE_A_NEW_LANGUAGE, FIRMNESS, HELD_OUT, make_pairs, with_soft_targets
+from ..preparing.rehearsal import (
+    BESIDE_A_NEW_LANGUAGE,
+    FIRMNESS,
+    HELD_OUT,
+    hold_other_tokens,
+    make_pairs,
+    with_soft_targets,
+)
 from ..preparing.shortlist import Shortlist
 from ..preparing.varied_pairs import VariedPairs
 from ..processes import Processes
@@ -140,6 +147,12 @@ class Translation(Objective):
             start_new_tokens(model.lm_head.weight, first_new, self.meanings())
         elif self.recipe.head_start:
             give_head_start(model, tokenizer, self.meanings())
+
+    def restrain(self, model: Any) -> None:
+        if self.base and self.rehearsed:
+            new = [language for language in self.table if language not in self.base.languages]
+            uses = self.pairs.uses(new or self.table, model.config.vocab_size)
+            hold_other_tokens(model.lm_head.weight, uses, len(self.base.tokenizer))
 
     def inputs(self, model: Any, batch: Batch, step: int, rate: float) -> Batch:
         if self.recipe.token_dropout:  # the decoder can't then recite a target, and has to read the source

@@ -98,6 +98,12 @@ class PairDataset(torch.utils.data.Dataset):
             row[column.ids[-1]] -= np.count_nonzero(column.lengths == 1)
         return torch.from_numpy(counts).float()
 
+    def uses(self, languages: Iterable[str], size: int) -> torch.Tensor:
+        """Of each token, in those languages of the table as given."""
+        columns = (self.sentences[language] for language in languages)
+        ids = np.concatenate([column.ids[: column.lengths[: self.own_rows].sum()] for column in columns])
+        return torch.from_numpy(np.bincount(ids, minlength=size))
+
     def weigh(self, recipe: Recipe) -> None:
         """Repeat or thin the pairs, so that each comes as often in an epoch as the recipe has it weigh."""
         directions, rows = self.each_pair.T

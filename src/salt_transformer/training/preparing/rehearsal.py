@@ -26,7 +26,8 @@ PAIRS_A_MINUTE, PAIRS_A_STEP, MOST_PAIRS = 2500, 20, 60_000
 HELD_OUT = 10  # the first pairs of each direction are never trained on
 QUESTIONS = 0.15
 OWN_SHARE = 0.8  # of the sources, at most, are the new data's. Else a sentence's style, not its tag, picks the target.
-FIRMNESS, BESIDE_A_NEW_LANGUAGE = 8, 1.5  # a rehearsed token's weight in the loss
+FEWEST_USES = 3  # of a token in the new text, for its embedding to move
+FIRMNESS, BESIDE_A_NEW_LANGUAGE = 8, 3  # a rehearsed token's weight in the loss
 
 
 def weight(directions: Iterable[Direction]) -> float:
@@ -75,6 +76,15 @@ def make_pairs(
 def _sample(engine: Engine, column: Sequence[str], random: Random) -> list[str]:
     cells = (column[row].strip() for row in random.sample(range(len(column)), min(len(column), MOST_PAIRS)))
     return list(islice((cell for cell in cells if cell and engine.fits(cell)), PLENTY))
+
+
+def hold_other_tokens(embedding: torch.Tensor, uses: torch.Tensor, first_new: int) -> None:
+    """Keep the embeddings of the base's tokens that the new text hardly has.
+
+    Their gradient is tiny, but always says "not this one", and Adam scales it up to a full step. That erases the words.
+    """
+    moves = ((uses >= FEWEST_USES) | (torch.arange(len(uses)) >= first_new))[:, None]
+    embedding.register_hook(lambda gradient: gradient * moves.to(gradient.device))
 
 
 @torch.no_grad()
