@@ -1,25 +1,31 @@
-# The bundled model's first stage: SALT's ten English directions, on two CPU cores.
-#   salt-transformer train --data salt --recipe training/cpu.yaml --output first
-minutes: 75
-seed: 0
-directions: auto
+# A translator between all of a corpus's languages, which also fills masks, on two CPU cores.
+# docs/architecture.md, "Making a bundled model", has the command.
+minutes: 1200
+directions: all
+non_english_share: 0.05
+balance: 0.3
+back_translations: 3
+made_share: 0.45
+round_trip: 0
+max_tokens: 128
 
-vocab_size: 4000
+vocab_size: 12000
 d_model: 256
 attention_heads: 4
-encoder_layers: 3
+encoder_layers: 5
 decoder_layers: 2
-ffn_dim: 768
+ffn_dim: 1024
 dropout: 0.0
-token_dropout: 0.0
+token_dropout: 0.1
 
-batch_tokens: 4000
-augment_share: 0.0
-label_smoothing: 0.1
-learning_rate: 0.004
-muon_learning_rate: 0.01
-weight_decay: 0.0
+batch_tokens: 6000
+augment_share: 0.3
+masked_lm_share: 0.03
+learning_rate: 0.003
+muon_learning_rate: 0.007
+weight_decay: 0.05
 warmup_steps: 100
-decay_share: 0.7
 
-dev_pairs: 1000
+dev_pairs: 4000
+scoring_minutes: 30
+checkpoint_minutes: 5

@@ -64,6 +64,14 @@ def test_a_new_script_gets_a_tag_and_subwords_and_old_tokens_stay(rows):
     assert model.lm_head.weight is model.model.decoder.embed_tokens.weight
 
 
+def test_new_subwords_leave_the_old_languages_text_as_it_was_cut():
+    old, known = AutoTokenizer.from_pretrained(BUNDLED_MODEL), "zxqv kwzj"
+    table = {"qaa": ["zxqvjjqx vvqzzx"] * 20}
+    assert add_languages(old, table).tokenize(known) != old.tokenize(known)
+    new = add_languages(old, table, [known])
+    assert new.tokenize(known) == old.tokenize(known) and len(new.tokenize("vvqzzx")) < len(old.tokenize("vvqzzx"))
+
+
 def test_a_language_that_the_subwords_fit_gets_only_its_tag():
     old = AutoTokenizer.from_pretrained(BUNDLED_MODEL)
     new = add_languages(old, {"sco": ["The people are in the school."] * 20})

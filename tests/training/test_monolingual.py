@@ -13,7 +13,7 @@ from salt_transformer.model.engine import Hypothesis
 from salt_transformer.model.errors import UsageError
 from salt_transformer.training import teaching
 from salt_transformer.training.loop.schedule import Schedule
-from salt_transformer.training.preparing.monolingual import translate_share
+from salt_transformer.training.preparing.monolingual import translate_share, without
 from salt_transformer.training.preparing.pairs import PairDataset
 from salt_transformer.training.recipe import Recipe
 
@@ -63,6 +63,12 @@ def test_a_copy_and_a_sentence_that_does_not_come_back_are_left_out():
 
     kept = translate_share(Dictionary(), INTO, ["rain", "cow", "Gulu", "water"], 0.7)
     assert kept == [("rain", "enkuba"), ("water", "amazzi")]
+
+
+def test_a_sentence_of_the_corpus_is_translated_only_if_a_language_lacks_it():
+    train = {"eng": ["Rain fell.", "Cows graze."], "lug": ["a", "b"], "ach": ["c", ""]}
+    texts, held_out = {"eng": ["rain fell", "Cows graze.", "Held out", "New."]}, [{"eng": ["HELD OUT!"]}]
+    assert without(texts, train, held_out, [INTO, Direction("eng", "ach")]) == {"eng": ["Cows graze.", "New."]}
 
 
 @pytest.mark.parametrize("stop_before", [4, 6])  # the step at which it pauses to translate, and one after

@@ -11,7 +11,7 @@ from salt_transformer.training.recipe import Recipe, read_settings
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("name", ["quick", "cpu", "cpu-2", "cpu-3", "cpu-4", "cpu-5", "cpu-6", "gpu"])
+@pytest.mark.parametrize("name", ["quick", "cpu", "gpu"])
 def test_the_shipped_recipes_are_valid(name):
     assert Recipe(**read_settings(ROOT / "training" / f"{name}.yaml", None, None)).budget > 0
 

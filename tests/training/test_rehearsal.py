@@ -7,8 +7,9 @@ import pytest
 import torch
 import yaml
 from safetensors.torch import load_file
+from transformers import AutoModel, AutoTokenizer
 
-from salt_transformer import Translator, load_corpus, train
+from salt_transformer import BUNDLED_MODEL, Translator, load_corpus, train
 from salt_transformer.data.directions import Direction
 from salt_transformer.training.loop.batching import TokenBatchSampler
 from salt_transformer.training.loop.schedule import Schedule
@@ -16,7 +17,6 @@ from salt_transformer.training.preparing.pairs import PairDataset
 from salt_transformer.training.preparing.rehearsal import PLENTY, make_pairs, with_soft_targets
 from salt_transformer.training.recipe import Recipe
 
-GREEK = str.maketrans("abdefgiklmnoprstu", "αβδεφγικλμνοπρστυ")
 INTO, BACK, OLD = Direction("eng", "lug"), Direction("lug", "eng"), Direction("eng", "ach")
 
 
@@ -70,14 +70,20 @@ def test_the_users_sentences_are_rehearsed_only_where_they_have_no_translation(t
 
 
 def test_a_stopped_run_rehearses_the_same_pairs_and_leaves_nothing_stale(
-    command, write_jsonl, reversed_rows, tmp_path, monkeypatch, recwarn
+    command, write_jsonl, tmp_path, monkeypatch, recwarn
 ):
-    rows = [{"eng": row["qaa"].translate(GREEK), "lug": row["qab"].translate(GREEK)} for row in reversed_rows(60)]
+    rows = [{"eng": f"The farmer has {n} goats.", "lug": f"Omulimi alina embuzi {n}, zxq."} for n in range(60)]
     data, recipe = write_jsonl(rows), tmp_path / "recipe.yaml"
     recipe.write_text(yaml.safe_dump({"steps": 3, "batch_tokens": 200, "precision": "float32", "augment_share": 0}))
     _, out, err = command("train", "--init", "bundled", "--data", data, "--recipe", recipe, "--output", tmp_path / "a")
     assert "30 rehearsed directions" in out and "forgotten" not in err
     assert min(json.loads((tmp_path / "a" / "training_run.json").read_text())["kept"].values()) > 40
+    before, after = (
+        AutoModel.from_pretrained(path).get_input_embeddings().weight for path in (BUNDLED_MODEL, tmp_path / "a")
+    )
+    used = AutoTokenizer.from_pretrained(BUNDLED_MODEL)(text_target=[text for row in rows for text in row.values()])
+    moved = set((before != after).any(1).nonzero().flatten().tolist())
+    assert moved and moved <= {token for ids in used["input_ids"] for token in ids}
     Translator(tmp_path / "a").translate("Rain fell.", "ach")
     assert not [warning for warning in recwarn if "forgotten" in str(warning.message)]
     assert len(load_corpus(tmp_path / "a" / "private" / "rehearsal.jsonl")["train"].column_names) == 6

@@ -56,11 +56,12 @@ def test_sentences_are_cut_at_a_length_that_training_often_saw(
     assert json.loads((tmp_path / "run" / "config.json").read_bytes())["max_source_tokens"] == limit
 
 
-def test_a_run_thins_the_pairs_without_english(write_jsonl, write_recipe, reversed_rows, tmp_path):
+def test_a_run_thins_the_pairs_without_english(write_jsonl, write_recipe, reversed_rows, tmp_path, command):
     rows = [{"eng": row["qaa"].upper(), **row} for row in reversed_rows(100)]
     recipe = write_recipe(steps=1, directions="all", non_english_share=0.01, augment_share=0.5)
-    counts = train(write_jsonl(rows), tmp_path / "run", recipe=recipe, device="cpu")["data"]
-    assert counts["pairs"] == 4 * counts["rows"] + 2
+    *_, err = command("train", "--data", write_jsonl(rows), "--output", tmp_path / "run", "--recipe", recipe)
+    count = json.loads((tmp_path / "run" / "training_run.json").read_bytes())["data"]["rows"]
+    assert f"qaa-eng {count}; qaa-qab 1; " in err
     assert len(json.loads((tmp_path / "run" / "config.json").read_bytes())["directions"]) == 6
 
 

@@ -15,7 +15,7 @@ from ..hardware import has_native_bf16
 from ..model.engine import Hypothesis, Ids, Request, length_limit
 from ..model.torch_engine import TorchEngine
 
-TOKENS_A_GIGABYTE = 4000  # of source in a batch, for the GPU's memory
+TOKENS_A_GIGABYTE, LOGITS_A_GIGABYTE = 4000, 2**24  # in a batch, for the GPU's memory
 CHARACTERS_A_TOKEN = 3
 THINNING_STEPS = 4  # the rows that have ended leave the batch this often
 
@@ -32,8 +32,8 @@ class BulkEngine(TorchEngine):
         gigabytes = torch.cuda.get_device_properties(device).total_memory / 2**30 if device.type == "cuda" else 1
         order, found = sorted(range(len(sources)), key=lambda index: -len(sources[index])), dict[int, Hypothesis]()
         while len(found) < len(order):
-            size = max(1, int(TOKENS_A_GIGABYTE * gigabytes) // len(sources[order[len(found)]]))
-            batch = order[len(found) : len(found) + size]
+            size = min(TOKENS_A_GIGABYTE / len(sources[order[len(found)]]), LOGITS_A_GIGABYTE / len(self.tokenizer))
+            batch = order[len(found) : len(found) + max(1, int(size * gigabytes))]
             with torch.no_grad(), torch.autocast(device.type, torch.bfloat16, enabled=has_native_bf16(device)):
                 rows, scores = self._greedy([sources[index] for index in batch])
             texts = self.tokenizer.backend_tokenizer.decode_batch(rows, skip_special_tokens=True)

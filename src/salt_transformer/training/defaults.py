@@ -39,8 +39,7 @@ MOST_WEIGHT_DECAY = 0.5  # unless that takes more than this
 CHARACTERS_A_BATCH_TOKEN = 1.5  # of target text. About half of a batch is source.
 _RATES = ("learning_rate", "muon_learning_rate")
 _RATES_BY_WIDTH = {129: (0.01, 0.02), 193: (0.007, 0.014), math.inf: (0.004, 0.01)}
-# Moving the layers makes a model forget far more than moving the embedding, for the same gain.
-_FINE_TUNING = {"learning_rate": 0.002, "muon_learning_rate": 0.001, "warmup_steps": 20, "dropout": 0.0}
+_FINE_TUNING = {"learning_rate": 0.001, "muon_learning_rate": 0.0013, "warmup_steps": 20, "dropout": 0.0}
 REHEARSAL = 0.5
 _ROUNDS_BY_EFFORT = {120: 1, math.inf: 3}  # of back-translation
 FASTER = {"shortlist": 1000, "balance": 0.7}  # for any translator

@@ -41,10 +41,14 @@ def inherited_terms(kind: str, path: Path, config: SaltConfig) -> Terms:
         return recorded
     except (OSError, ValueError, yaml.YAMLError) as error:
         raise UsageError(f"Could not read the licence in the {CARD} of {path}. Correct that file: {error}") from error
+    return _merge(stated_terms(card), recorded)
+
+
+def stated_terms(card: ModelCard) -> Terms:
     section = _CREDITS.search(card.text.replace("\r\n", "\n"))
     paragraphs = section[1].split("\n\n") if section else []
-    stated = {name: card.data.get(name) for name in _LICENCE} if card.data.license else {}
-    return _merge(stated | {"credits": [text.strip() for text in paragraphs if text.strip()]}, recorded)
+    stated = {name: card.data.get(name) for name in _LICENCE if card.data.license and card.data.get(name)}
+    return stated | {"credits": [text.strip() for text in paragraphs if text.strip()]}
 
 
 def terms_of(sources: Sequence[Source], inherited: Terms) -> Terms:
