@@ -1,4 +1,4 @@
-# A translator between all of a corpus's languages, which also fills masks, on one large GPU. Lower batch_tokens for a small one.
+# A translator between all of a corpus's languages, which also fills masks, on one large GPU.
 # docs/architecture.md, "Making a bundled model", has the command.
 minutes: 30
 directions: all
@@ -18,7 +18,7 @@ ffn_dim: 960
 dropout: 0.2
 token_dropout: 0.2
 
-batch_tokens: 48000
+batch_tokens: 32000
 shortlist: 0
 attention_guide: 0
 augment_share: 0.3
