@@ -47,7 +47,7 @@ def inherited_terms(kind: str, path: Path, config: SaltConfig) -> Terms:
 def stated_terms(card: ModelCard) -> Terms:
     section = _CREDITS.search(card.text.replace("\r\n", "\n"))
     paragraphs = section[1].split("\n\n") if section else []
-    stated = {name: card.data.get(name) for name in _LICENCE if card.data.license and card.data.get(name)}
+    stated = {name: card.data.get(name) for name in _LICENCE if card.data.get("license") and card.data.get(name)}
     return stated | {"credits": [text.strip() for text in paragraphs if text.strip()]}
 
 
