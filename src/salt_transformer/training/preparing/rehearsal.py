@@ -58,7 +58,8 @@ def make_pairs(
         return translate(texts, None, language) if any(d.target == language for d in known) else texts
 
     made: Pairs = {}
-    own = {language: _sample(engine, table.get(language, ()), random) for language in {d.source for d in wanted}}
+    sources = sorted({d.source for d in wanted})  # they draw from one generator, so their order must be fixed
+    own = {language: _sample(engine, table.get(language, ()), random) for language in sources}
     from_english: dict[str, list[str]] = {}  # these are more fluent than invented ones, and cost nothing more
     for source, target in wanted if words else ():
         count = HELD_OUT + max(1, round(total * weight([Direction(source, target)]) / weight(known)))
