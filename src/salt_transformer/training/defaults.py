@@ -29,8 +29,6 @@ _SIZE_BY_EFFORT = {
 }
 _VOCABULARY_BY_CHARACTERS = {30_000: 1000, 100_000: 2000, 1_000_000: 4000, 4_000_000: 8000, math.inf: 12_000}
 _DROPOUT_BY_EPOCHS = {30: 0.0, 60: 0.1, math.inf: 0.2}  # on a CPU, it slows a step by a third
-_SMALLEST = 400_000  # a corpus under this learns sooner in small batches, but a trained model forgets more in them
-_BATCH_BY_EPOCH = {_SMALLEST: 1500, 2_500_000: 3000, math.inf: 0}  # in characters. Past that, the device decides.
 SCORING_MINUTES = 1.5  # a model that has a language to learn does not memorise it sooner
 REPEATED_EPOCHS = 3  # from about here on, a model starts to recite its targets
 TOKEN_DROPOUT = 0.2
@@ -69,8 +67,7 @@ def choose_recipe(
         **dict(zip(_FIELDS, _look_up(_SIZE_BY_EFFORT, useful_effort), strict=True)),
         "vocab_size": _look_up(_VOCABULARY_BY_CHARACTERS, characters),
         "dropout": _look_up(_DROPOUT_BY_EPOCHS, epochs),
-        "batch_tokens": _look_up(_BATCH_BY_EPOCH, max(epoch, _SMALLEST * bool(base_languages)))
-        or (12_000 if device.type == "cuda" else 5000),
+        "batch_tokens": _batch_tokens(epoch, device, fine_tuning=bool(base_languages)),
     }
     if "minutes" in settings and not set(objective.table) <= set(base_languages):
         chosen["scoring_minutes"] = SCORING_MINUTES
@@ -96,6 +93,12 @@ def translator_defaults(so_far: Recipe, epochs: float) -> dict[str, Any]:
     if epochs >= REPEATED_EPOCHS:
         chosen["token_dropout"] = TOKEN_DROPOUT
     return chosen
+
+
+def _batch_tokens(epoch_characters: int, device: torch.device, fine_tuning: bool) -> int:
+    """A tiny corpus is learnt sooner in small batches, but a trained model forgets more in them."""
+    tiny, large = 3000 if fine_tuning else 1500, 12_000 if device.type == "cuda" else 5000
+    return _look_up({400_000: tiny, 2_500_000: 3000, math.inf: large}, epoch_characters)
 
 
 def _weight_decay(recipe: Recipe, epoch_characters: int) -> float:

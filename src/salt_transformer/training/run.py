@@ -159,7 +159,7 @@ def _one_list(languages: Languages | None) -> str:
 
 
 def _to_back_translate(texts: Texts, corpus: DatasetDict, objective: Objective) -> Texts:
-    """Only sentences that the corpus lacks, or dev and test would be trained on."""
+    """Never a sentence of dev or test, which would then be trained on."""
     ways = ways_back(texts, objective.directions)
     for language in texts:
         if all(way.source != language for way in ways):

@@ -8,7 +8,6 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from rapidfuzz.utils import default_process
 from sacrebleu import CHRF
 
 from ...data.directions import Direction
@@ -103,7 +102,7 @@ def translate_share(engine: Engine, way: Direction, sentences: list[str], least:
     """
     sentences = [sentence for sentence in sentences if engine.fits(sentence, stretch=2)]
     pairs = zip(sentences, _translate(engine, sentences, *way), strict=True)
-    kept = [(text, made) for text, made in pairs if default_process(made) not in ("", default_process(text))]
+    kept = [(text, made) for text, made in pairs if sentence_key(made) not in ("", sentence_key(text))]
     if not kept or not least or not engine.abilities.route(way.target, way.source) or engine.abilities.any_source:
         return kept
     back = _translate(engine, [made for _, made in kept], way.target, way.source)
