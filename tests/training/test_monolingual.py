@@ -50,6 +50,15 @@ def test_made_pairs_go_only_towards_the_real_side_and_leave_people_their_share(t
     assert [len(row["input_ids"]) for row in pairs] == pairs.lengths[:, 0].tolist()
 
 
+def test_pairs_that_are_thinned_count_for_less_beside_made_ones(tokenizer):
+    table = {"eng": ["ba"] * 20, "lug": ["de"] * 20, "ach": ["ku"] * 20}
+    directions = [INTO, Direction("lug", "ach"), Direction("ach", "lug")]
+    pairs = PairDataset(table, directions, tokenizer, 50, back_translated={INTO: [("fi", "go")] * 72})
+    pairs.weigh(Recipe(made_share=0.5, non_english_share=0.1))
+    made = sum(tokenizer.bos_token_id in row["input_ids"] for row in pairs)
+    assert made == 72 and made / len(pairs) == pytest.approx(0.5, abs=0.01)
+
+
 def test_a_copy_and_a_sentence_that_does_not_come_back_are_left_out():
     class Dictionary:
         abilities = Abilities(["eng", "lug"])

@@ -1,6 +1,9 @@
 """Fine-tuning goes on practising what the base model knew."""
 
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -67,6 +70,27 @@ def test_the_users_sentences_are_rehearsed_only_where_they_have_no_translation(t
     made = make_pairs(translator.engine, translator.engine.ids, table, {INTO: 2, BACK: 2}, Recipe(steps=1))
     own = {d: {source for source, _ in rows} & set(table["eng"]) for d, rows in made.items()}
     assert own[Direction("eng", "ach")] == {"The rain fell.", "We planted beans."} and not own[INTO]
+
+
+def test_the_pairs_are_the_same_whatever_the_hash_seed():
+    program = """
+from salt_transformer import Translator
+from salt_transformer.training.preparing.rehearsal import make_pairs
+from salt_transformer.training.recipe import Recipe
+
+engine = Translator().engine
+engine.translate = lambda requests, **_: [[request] for request in requests]
+table = {language: [f"{language} {n}" for n in range(50)] for language in ("eng", "lug", "ach", "nyn")}
+print(ascii(make_pairs(engine, engine.ids, table, {}, Recipe(steps=1))))
+"""
+    runs = [
+        subprocess.Popen(
+            [sys.executable, "-c", program], env=os.environ | {"PYTHONHASHSEED": seed}, stdout=subprocess.PIPE
+        )
+        for seed in "12"
+    ]
+    first, second = (run.communicate()[0] for run in runs)
+    assert b"lug 1" in first and first == second
 
 
 def test_a_stopped_run_rehearses_the_same_pairs_and_leaves_nothing_stale(

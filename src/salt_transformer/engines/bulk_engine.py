@@ -4,16 +4,14 @@
 """
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from ..hardware import has_native_bf16
 from ..model.engine import Hypothesis, Ids, Request, length_limit
-from ..model.torch_engine import TorchEngine
+from ..model.torch_engine import TorchEngine, source_batch
 
 TOKENS_A_GIGABYTE, LOGITS_A_GIGABYTE = 4000, 2**24  # in a batch, for the GPU's memory
 CHARACTERS_A_TOKEN = 3
@@ -42,7 +40,8 @@ class BulkEngine(TorchEngine):
 
     def _greedy(self, sources: list[Ids]) -> tuple[list[Ids], list[float]]:
         model, eos, device = self.model, self.tokenizer.eos_token_id, self.model.device
-        ids, is_real = (torch.from_numpy(array).to(device) for array in _padded(sources))
+        batch = source_batch(model, sources)
+        ids, is_real = batch["input_ids"], batch["attention_mask"].bool()
         barred = [token for token in self.tokenizer.all_special_ids if token != eos]
         special, digits = (torch.tensor(tokens, dtype=torch.long, device=device) for tokens in (barred, self.digits))
         digit_bar = torch.where(torch.isin(ids, digits).any(1, keepdim=True), 0, -torch.inf)
@@ -73,11 +72,3 @@ class BulkEngine(TorchEngine):
             row[:length].tolist() for row, length in zip(written.cpu().numpy(), lengths.tolist(), strict=True)
         ]
         return translations, (totals / (lengths + 1)).tolist()
-
-
-def _padded(rows: list[Ids]) -> tuple[np.ndarray, np.ndarray]:
-    lengths = np.array([len(row) for row in rows])
-    is_real = np.arange(lengths.max()) < lengths[:, None]
-    ids = np.zeros(is_real.shape, np.int64)
-    ids[is_real] = np.fromiter(chain.from_iterable(rows), np.int64)
-    return ids, is_real

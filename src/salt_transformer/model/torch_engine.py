@@ -1,13 +1,14 @@
 """The engine that runs `generate()`."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 from transformers import LogitsProcessor, LogitsProcessorList
 
 from .engine import BEAM_DEFAULTS, Ids, Scored, TaggedEngine, length_limit
@@ -35,10 +36,13 @@ class LengthLimit(LogitsProcessor):
 
 
 def _padded(rows: Sequence[Ids], device: torch.device) -> Tensor:
-    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=IGNORED).to(device)
+    lengths = np.array([len(row) for row in rows])
+    ids = np.full((len(rows), lengths.max()), IGNORED, np.int64)
+    ids[np.arange(lengths.max()) < lengths[:, None]] = np.fromiter(chain.from_iterable(rows), np.int64)
+    return torch.from_numpy(ids).to(device)
 
 
-def _inputs(model: Any, sources: Sequence[Ids]) -> dict[str, Tensor]:
+def source_batch(model: Any, sources: Sequence[Ids]) -> dict[str, Tensor]:
     ids = _padded(sources, model.device)
     is_real = ids != IGNORED
     return {"input_ids": ids.where(is_real, model.config.pad_token_id), "attention_mask": is_real.long()}
@@ -48,7 +52,7 @@ def generate(
     model: Any, sources: list[Ids], eos: int, count: int, logits_processor: Iterable[Any] = (), **settings: Any
 ) -> list[Ids]:
     """`count` translations of each source in turn, by any encoder-decoder, each with its end and not its start."""
-    batch, saved = _inputs(model, sources), model.generation_config
+    batch, saved = source_batch(model, sources), model.generation_config
     limits = length_limit(batch["attention_mask"].sum(1))
     defaults: dict[str, Any] = {"max_length": int(limits.max()) + 1, "min_length": 2}  # the start token and one more
     if (settings.get("num_beams") or saved.num_beams or 1) > 1:
@@ -73,7 +77,7 @@ def log_probabilities(model: Any, sources: list[Ids], targets: list[Ids]) -> lis
         batch = order[len(scores) : len(scores) + min(size, BATCH_SIZE)]
         labels = _padded([targets[index] for index in batch], model.device)
         shown = F.pad(labels[:, :-1].clamp(min=0), (1, 0), value=model.config.decoder_start_token_id)
-        inputs = _inputs(model, [sources[index] for index in batch])
+        inputs = source_batch(model, [sources[index] for index in batch])
         logits = model(**inputs, decoder_input_ids=shown, use_cache=False).logits
         losses = F.cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), reduction="none").view_as(labels)
         scores |= {index: row[: len(targets[index])] for index, row in zip(batch, (-losses).tolist(), strict=True)}

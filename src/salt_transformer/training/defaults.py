@@ -29,7 +29,7 @@ _SIZE_BY_EFFORT = {
 }
 _VOCABULARY_BY_CHARACTERS = {30_000: 1000, 100_000: 2000, 1_000_000: 4000, 4_000_000: 8000, math.inf: 12_000}
 _DROPOUT_BY_EPOCHS = {30: 0.0, 60: 0.1, math.inf: 0.2}  # on a CPU, it slows a step by a third
-SCORING_MINUTES = 1.5  # a model that has a language to learn does not memorise it sooner
+MEMORISING_MINUTES = 1.5  # a model that has a language to learn does not memorise it sooner
 REPEATED_EPOCHS = 3  # from about here on, a model starts to recite its targets
 TOKEN_DROPOUT = 0.2
 MEMORY_EPOCHS = 0.45  # weight decay shrinks a weight by a factor of e in this many epochs,
@@ -69,8 +69,8 @@ def choose_recipe(
         "dropout": _look_up(_DROPOUT_BY_EPOCHS, epochs),
         "batch_tokens": _batch_tokens(epoch, device, fine_tuning=bool(base_languages)),
     }
-    if "minutes" in settings and not set(objective.table) <= set(base_languages):
-        chosen["scoring_minutes"] = SCORING_MINUTES
+    if "minutes" in settings and objective.new_languages(base_languages):
+        chosen["scoring_minutes"] = MEMORISING_MINUTES
     chosen |= {"back_translations": _look_up(_ROUNDS_BY_EFFORT, effort)} if objective.texts else {}
     chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
     chosen |= objective.own_defaults(validate(chosen | settings, "the recipe"), epochs, base_languages)

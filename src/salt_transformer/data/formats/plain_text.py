@@ -14,9 +14,13 @@ def is_plain_text(source: str | Path) -> bool:
     return Path(source).suffix.lower() == ".txt" and Path(source).expanduser().is_file()
 
 
+def _code_in_name(path: Path) -> str | None:
+    return find_language(Path(path.stem).suffix.removeprefix("."))
+
+
 def named_language(path: Path) -> str | None:
     """The one in a name such as `news.lug.txt`."""
-    named = find_language(Path(path.stem).suffix.removeprefix("."))
+    named = _code_in_name(path)
     return named and without_script(named)
 
 
@@ -24,7 +28,7 @@ def text_language(path: Path, languages: Sequence[str] | None) -> str:
     """The one language that the user gave, or else the one in a name such as `news.lug.txt`."""
     if languages and len(languages) == 1:
         return languages[0]
-    named = find_language(Path(path.stem).suffix.removeprefix("."))
+    named = _code_in_name(path)
     for code in (named, without_script(named)) if named else ():
         if code in (languages or [without_script(code)]):
             return code

@@ -65,6 +65,9 @@ class Objective(ABC):
     def epoch_characters(self, non_english_share: float) -> int:
         """The work of one epoch, in characters of target text that cost as much."""
 
+    def new_languages(self, base_languages: Sequence[str]) -> list[str]:
+        return [language for language in self.table if language not in base_languages]
+
     @abstractmethod
     def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
         """Fields of the recipe that it chooses for itself."""

@@ -77,8 +77,7 @@ class Translation(Objective):
 
     def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
         chosen = fine_tuning_defaults(so_far, list(self.table), base_languages) or translator_defaults(so_far, epochs)
-        has_more_to_learn = not set(self.table) <= set(base_languages)
-        return chosen | FASTER | (ALIGNED if has_more_to_learn else {})
+        return chosen | FASTER | (ALIGNED if self.new_languages(base_languages) else {})
 
     def rehearse(self, base: Base, recipe: Recipe) -> Pairs:
         filled = {language: cell_sizes(column) > 0 for language, column in self.table.items()}
@@ -150,8 +149,7 @@ class Translation(Objective):
 
     def restrain(self, model: Any) -> None:
         if self.base and self.rehearsed:
-            new = [language for language in self.table if language not in self.base.languages]
-            uses = self.pairs.uses(new or self.table, model.config.vocab_size)
+            uses = self.pairs.uses(self.new_languages(self.base.languages) or self.table, model.config.vocab_size)
             hold_other_tokens(model.lm_head.weight, uses, len(self.base.tokenizer))
 
     def inputs(self, model: Any, batch: Batch, step: int, rate: float) -> Batch:
@@ -161,7 +159,7 @@ class Translation(Objective):
             hidden[:, 0] = False  # the start token
             batch = batch | {"decoder_input_ids": shown.masked_fill(hidden, self.mask_id)}
         if self.base and self.rehearsed:
-            firmness = FIRMNESS if set(self.table) <= set(self.base.languages) else BESIDE_A_NEW_LANGUAGE
+            firmness = BESIDE_A_NEW_LANGUAGE if self.new_languages(self.base.languages) else FIRMNESS
             batch = with_soft_targets(batch, self.base.model, len(self.base.tokenizer), firmness)
         if weight := self.recipe.attention_guide * rate * min(1, GUIDED_STEPS / (step + 1)):
             guide = self.meanings().attention_guide(batch["input_ids"], batch["attention_mask"], batch["labels"])

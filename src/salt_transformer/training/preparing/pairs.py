@@ -111,13 +111,13 @@ class PairDataset(torch.utils.data.Dataset):
         weights = own.astype(float)
         if recipe.source_weights:
             weights[real] = np.array(recipe.source_weights, float)[self.origins[rows[real]]]
-        if given := weights[real].sum():  # people's pairs are repeated, if a model's would have more than their share
-            wanted = np.count_nonzero(own & ~real) * (1 - recipe.made_share) / recipe.made_share
+        shares = np.array([1 if "eng" in way else recipe.non_english_share for way in self.directions])[directions]
+        if given := (weights * shares)[real].sum():  # people's pairs are repeated, if a model's would pass their share
+            wanted = shares[own & ~real].sum() * (1 - recipe.made_share) / recipe.made_share
             weights[real] *= np.clip(wanted / given, 1, MOST_BOOST)
         totals = np.bincount(directions, weights, len(self.directions))
         boosts = np.minimum(MOST_BOOST, totals.max() / np.maximum(totals, 1e-9)) ** recipe.balance
-        shares = [1 if "eng" in direction else recipe.non_english_share for direction in self.directions]
-        weights *= (np.where(boosts >= LEAST_BOOST, boosts, 1) * shares)[directions]
+        weights *= np.where(boosts >= LEAST_BOOST, boosts, 1)[directions] * shares
         if weights.any() and not own.all():  # whichever kind falls short of its share is repeated
             share = recipe.rehearsal * weight(self.rehearsed) / weight(self.directions)
             repeats = weights.sum() * share / (1 - share) / np.count_nonzero(~own)
