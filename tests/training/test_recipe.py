@@ -72,8 +72,14 @@ def test_only_a_run_that_repeats_its_corpus_is_regularised():
 
 
 def test_thinned_directions_make_an_epoch_shorter():
-    whole, thinned = (choose(steps=60_000, directions="all", non_english_share=share) for share in (1, 0.1))
+    thinned = choose(steps=12_000, directions="all", non_english_share=0.1)
+    whole = choose(steps=30_000, directions="all", muon_learning_rate=thinned.muon_learning_rate)  # as many epochs
     assert thinned.weight_decay / whole.weight_decay == pytest.approx(30 / (10 + 2), rel=0.03)
+
+
+def test_a_longer_run_on_a_small_corpus_remembers_for_longer():
+    short, long = (choose(rows=300, steps=steps, muon_learning_rate=0.02) for steps in (5000, 20_000))
+    assert short.weight_decay / long.weight_decay == pytest.approx(4, rel=0.03)
 
 
 def test_the_default_never_overrides_the_user():

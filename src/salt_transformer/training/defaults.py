@@ -33,6 +33,7 @@ MEMORISING_MINUTES = 1.5  # a model that has a language to learn does not memori
 REPEATED_EPOCHS = 3  # from about here on, a model starts to recite its targets
 TOKEN_DROPOUT = 0.2
 MEMORY_EPOCHS = 0.45  # weight decay shrinks a weight by a factor of e in this many epochs,
+MEMORY_SHARE = 1 / 12  # or in this share of a longer run, which would else forget as fast as it learns,
 MOST_WEIGHT_DECAY = 0.5  # unless that takes more than this
 CHARACTERS_A_BATCH_TOKEN = 1.5  # of target text. About half of a batch is source.
 _RATES = ("learning_rate", "muon_learning_rate")
@@ -75,7 +76,7 @@ def choose_recipe(
     chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
     chosen |= objective.own_defaults(validate(chosen | settings, "the recipe"), epochs, base_languages)
     if "token_dropout" in chosen and not base_languages:  # a translator that repeats its corpus
-        chosen["weight_decay"] = _weight_decay(validate(chosen | settings, "the recipe"), epoch)
+        chosen["weight_decay"] = _weight_decay(validate(chosen | settings, "the recipe"), epoch, epochs)
     return validate(chosen | settings, "the recipe")
 
 
@@ -101,9 +102,11 @@ def _batch_tokens(epoch_characters: int, device: torch.device, fine_tuning: bool
     return _look_up({400_000: tiny, 2_500_000: 3000, math.inf: large}, epoch_characters)
 
 
-def _weight_decay(recipe: Recipe, epoch_characters: int) -> float:
+def _weight_decay(recipe: Recipe, epoch_characters: int, epochs: float) -> float:
     """Each step shrinks the weights by rate times decay, so an epoch of more steps needs less of it."""
-    steps = MEMORY_EPOCHS * epoch_characters / (CHARACTERS_A_BATCH_TOKEN * recipe.batch_tokens)
+    steps = (
+        max(MEMORY_EPOCHS, MEMORY_SHARE * epochs) * epoch_characters / (CHARACTERS_A_BATCH_TOKEN * recipe.batch_tokens)
+    )
     return round(min(MOST_WEIGHT_DECAY, 1 / (recipe.muon_learning_rate * steps)), 3)
 
 
