@@ -80,10 +80,10 @@ def choose_recipe(
     return validate(chosen | settings, "the recipe")
 
 
-def fine_tuning_defaults(so_far: Recipe, languages: Sequence[str], base_languages: Sequence[str]) -> dict[str, Any]:
+def fine_tuning_defaults(so_far: Recipe, objective: Objective, base_languages: Sequence[str]) -> dict[str, Any]:
     if not base_languages:
         return {}
-    if set(languages) <= set(base_languages):
+    if not objective.new_languages(base_languages):
         return {"rehearsal": REHEARSAL} | _FINE_TUNING
     return _NEW_LANGUAGE | {"learning_rate": _look_up(_RATES_BY_WIDTH, so_far.d_model)[0]}
 
@@ -104,9 +104,8 @@ def _batch_tokens(epoch_characters: int, device: torch.device, fine_tuning: bool
 
 def _weight_decay(recipe: Recipe, epoch_characters: int, epochs: float) -> float:
     """Each step shrinks the weights by rate times decay, so an epoch of more steps needs less of it."""
-    steps = (
-        max(MEMORY_EPOCHS, MEMORY_SHARE * epochs) * epoch_characters / (CHARACTERS_A_BATCH_TOKEN * recipe.batch_tokens)
-    )
+    memory = max(MEMORY_EPOCHS, MEMORY_SHARE * epochs)
+    steps = memory * epoch_characters / (CHARACTERS_A_BATCH_TOKEN * recipe.batch_tokens)
     return round(min(MOST_WEIGHT_DECAY, 1 / (recipe.muon_learning_rate * steps)), 3)
 
 

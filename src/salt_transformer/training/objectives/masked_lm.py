@@ -45,7 +45,7 @@ class MaskedLM(Objective):
         return max(1, (alone + paired) // 3)  # no decoder runs, and few tokens reach the output layer
 
     def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
-        return {"augment_share": 0.0} | (fine_tuning_defaults(so_far, list(self.table), base_languages))
+        return {"augment_share": 0.0} | fine_tuning_defaults(so_far, self, base_languages)
 
     def prepare(self, tokenizer: SaltTokenizer, recipe: Recipe, workers: int = 0) -> None:
         masker = Masker(tokenizer, recipe.mask_rate)

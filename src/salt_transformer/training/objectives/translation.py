@@ -76,7 +76,7 @@ class Translation(Objective):
         return english + ceil(non_english_share * others)
 
     def own_defaults(self, so_far: Recipe, epochs: float, base_languages: Sequence[str]) -> dict[str, Any]:
-        chosen = fine_tuning_defaults(so_far, list(self.table), base_languages) or translator_defaults(so_far, epochs)
+        chosen = fine_tuning_defaults(so_far, self, base_languages) or translator_defaults(so_far, epochs)
         return chosen | FASTER | (ALIGNED if self.new_languages(base_languages) else {})
 
     def rehearse(self, base: Base, recipe: Recipe) -> Pairs:
