@@ -1,37 +1,76 @@
-"""Make a finished run the bundled model: python training/bundle.py RUN
+"""Make a run's best weights the bundled model: python training/bundle.py RUN DATA
 
-Write its sources into the Credits of model_card.md first. They go into its config, and on to the models made from it.
+The run need not have finished. Confidence is fitted on DATA's dev split. Write the run's sources into the Credits of
+model_card.md first: they go into its config, and on to the models made from it.
 """
 
 import json
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import ModelCard
 from safetensors.torch import load_file, save_file
+from transformers import TrainerState
 
+from salt_transformer import BUNDLED_MODEL, load_corpus
+from salt_transformer.data.directions import available_directions, sentence_pairs
+from salt_transformer.engines.loading import load_engine
+from salt_transformer.training.calibration import fit_confidence
 from salt_transformer.training.writing.card import stated_terms
+from salt_transformer.training.writing.checkpoints import STATE
+from salt_transformer.training.writing.folder import RECORD, RunFolder
 
 ROOT = Path(__file__).parents[1]
-FILES = ("generation_config.json", "languages.safetensors", "recipe.yaml", "tokenizer.json", "training_run.json")
+CALIBRATION_PAIRS = 1000
 
 
-def bundle(run: Path, folder: Path) -> None:
+def read(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_bytes())
+
+
+def write(path: Path, fields: dict[str, Any]) -> None:
+    path.write_text(json.dumps(fields, indent=2) + "\n", encoding="utf-8")
+
+
+def best_weights(run: RunFolder) -> tuple[Path, dict[str, Any]]:
+    """Their folder, and the record of the run as far as them."""
+    if run.record["finished"]:
+        return run.path, run.record
+    last = run.last_state()
+    if not last or not last.best_global_step:
+        sys.exit(f"{run.path} has not been scored yet.")
+    checkpoint = run.checkpoints[last.best_global_step]
+    state = TrainerState.load_from_json(str(checkpoint / STATE))
+    [best] = [{"step": row["step"], **row["dev"]} for row in state.log_history if "dev" in row][-1:]
+    minutes = state.stateful_callbacks["Schedule"]["earlier_seconds"] / 60
+    return checkpoint, run.record | {"steps": state.global_step, "minutes": minutes, "best": best}
+
+
+def bundle(run: Path, data: Path, folder: Path) -> None:
+    source, record = best_weights(RunFolder(run))
+    engine, dev = load_engine(source, "cpu", "torch"), load_corpus(data)["dev"].to_dict()
+    pairs = {way: sentence_pairs(dev, way) for way in available_directions(dev)}
+    ours = {
+        "confidence": fit_confidence(engine, pairs, CALIBRATION_PAIRS),
+        "conventions": read(Path(BUNDLED_MODEL) / "config.json")["conventions"],  # which is where they are edited
+        "terms": stated_terms(ModelCard.load(ROOT / "model_card.md")),
+    }
+
     # The config still says float32, so that is how these load.
-    weights = {name: tensor.half() for name, tensor in load_file(run / "model.safetensors").items()}
+    weights = {name: tensor.half() for name, tensor in load_file(source / "model.safetensors").items()}
     save_file(weights, folder / "model.safetensors", metadata={"format": "pt"})
-    for name in FILES:
-        shutil.copyfile(run / name, folder / name)
+    for name in ("generation_config.json", "languages.safetensors", "tokenizer.json"):
+        shutil.copyfile(source / name, folder / name)
+    shutil.copyfile(run / "recipe.yaml", folder / "recipe.yaml")
+    write(folder / RECORD, record)
 
     # The package is this model's code, so the folder holds no copy and points to none.
-    for name in ("config.json", "tokenizer_config.json"):
-        fields = json.loads((run / name).read_bytes())
-        kept = {key: value for key, value in fields.items() if key not in ("auto_map", "custom_pipelines")}
-        if name == "config.json":
-            kept["terms"] = stated_terms(ModelCard.load(ROOT / "model_card.md"))
-        (folder / name).write_text(json.dumps(kept, indent=2) + "\n", encoding="utf-8")
+    for name, added in {"config.json": ours, "tokenizer_config.json": {}}.items():
+        kept = {key: value for key, value in read(source / name).items() if key not in ("auto_map", "custom_pipelines")}
+        write(folder / name, kept | added)
 
 
 if __name__ == "__main__":
-    bundle(Path(sys.argv[1]), ROOT / "src" / "salt_transformer" / "pretrained")
+    bundle(Path(sys.argv[1]), Path(sys.argv[2]), Path(BUNDLED_MODEL))

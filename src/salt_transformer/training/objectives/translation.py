@@ -10,15 +10,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from sacrebleu import corpus_chrf, sentence_chrf
+from sacrebleu import corpus_chrf
 
 from ...data.directions import Direction, Pairs, choose_directions, sentence_pairs, target_characters
 from ...data.table import Table, cell_sizes
 from ...engines.bulk_engine import BulkEngine
 from ...engines.loading import load_engine
 from ...evaluation.scores import score_translations
-from ...model.choosing import can_score_back, with_score_back
-from ...model.confidence import calibrate
 from ...model.configuration_salt import SaltConfig
 from ...model.engine import Engine, Request
 from ...model.errors import UsageError
@@ -26,6 +24,7 @@ from ...model.flow import Flow
 from ...model.modeling_salt import SaltForConditionalGeneration
 from ...model.tokenization_salt import SaltTokenizer
 from ...model.torch_engine import TorchEngine
+from ..calibration import fit_confidence
 from ..defaults import ALIGNED, FASTER, fine_tuning_defaults, translator_defaults
 from ..preparing.augmentation import Augmenter
 from ..preparing.masking import Masker, PairsWithMasking
@@ -49,7 +48,6 @@ from .objective import Batch, Objective, Scores, sample
 
 logger = logging.getLogger(__name__)
 
-CALIBRATION_PAIRS = 300
 GUIDED_STEPS = 1000  # after these, the guide fades: the model soon aligns better than it does
 FEW_PAIRS = 10_000  # each direction counted
 _METRICS = {"bleu": "BLEU", "chrf": "chrF"}
@@ -187,7 +185,7 @@ class Translation(Objective):
 
     def finish(self, model: Any, tokenizer: SaltTokenizer) -> dict[str, Any]:
         engine = TorchEngine(model, tokenizer)
-        model.config.confidence = self._calibration(engine)
+        model.config.confidence = fit_confidence(engine, self.dev)
         return {"kept": self._kept(engine)} if self.rehearsed else {}
 
     def _kept(self, engine: Engine) -> dict[str, float]:
@@ -198,23 +196,6 @@ class Translation(Objective):
         return {
             str(d): corpus_chrf(list(islice(found, len(rows))), [[target for _, target in rows]]).score
             for d, rows in held.items()
-        }
-
-    def _calibration(self, engine: Engine) -> dict[str, Any]:
-        """The curves that give a translation its confidence."""
-        pairs = [
-            (Request(source, *direction), reference)
-            for direction, rows in self.dev.items()
-            for source, reference in rows[: ceil(CALIBRATION_PAIRS / len(self.dev))]
-            if engine.fits(source)
-        ]
-        found = [row[0] for row in engine.translate([request for request, _ in pairs], num_beams=1)]
-        chrfs = [sentence_chrf(best.text, [pair[1]]).score for best, pair in zip(found, pairs, strict=True)]
-        back = [index for index, (request, _) in enumerate(pairs) if can_score_back(engine, request)]
-        totals = with_score_back(engine, [pairs[index][0] for index in back], [found[index] for index in back])
-        return {
-            "forward": calibrate([best.score for best in found], chrfs, "forward"),
-            "both": calibrate(totals, [chrfs[index] for index in back], "both"),
         }
 
     @staticmethod
