@@ -20,7 +20,7 @@ MOST_FROM_A_WORD = 8.0  # so that a name or a borrowed word does not decide for 
 NAME_WEIGHT = 0.25  # of a capitalised word that does not come first
 SURE = 9.0  # the lead that leaves a sentence untranslated, and so more than one word gives
 MIXED = 14.0  # this much for another language, in some of its words, has a sentence translated all the same
-FOREIGN_GAIN = 0.45  # a word counts as foreign if its letters fit less than this share as well as the language's own do
+FOREIGN_GAIN = 0.4  # a word counts as foreign if its letters fit less than this share as well as the language's own do
 MOST_FROM_NEIGHBOURS, NEIGHBOURS = 10.0, 3  # on each side
 LONGEST_NAME = 8  # letters. A longer word that training never saw is likelier a new form of an ordinary one.
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]{0,29}")
@@ -44,14 +44,14 @@ def _hash(word: str) -> int:
 
 
 def _common_and_names(texts: Mapping[str, Sequence[str]]) -> dict[str, list[int]]:
-    """A name is capitalised more often than not, where it does not start a sentence. It is spelt alike in every
+    """A name is capitalised more often than not, where it starts no sentence or quote. It is spelt alike in every
     language, so they vote: `Okello` is a name, though it is a verb in Acholi."""
     found, votes = {}, defaultdict[str, float](float)
     for language, sentences in texts.items():
         lead = Counter[str]()
         for chunk, count in Counter(chunk for sentence in sentences for chunk in sentence.split()[1:]).items():
             for word in _words(chunk):
-                lead[word.lower()] += count if word.islower() or word == "I" else -count
+                lead[word.lower()] += count if word.islower() or word == "I" else 0 if chunk[0] in '"“' else -count
         for chunk in {chunk for sentence in sentences for chunk in sentence.split()[:1]}:
             lead.update(dict.fromkeys(_words(chunk.lower()), 0))
         for word, count in lead.items():
@@ -179,9 +179,9 @@ class Detector:
         if not places:
             return _Evidence(np.zeros(shape), np.zeros(len(texts)), np.zeros(shape))
 
-        def total(of_words: np.ndarray) -> np.ndarray:
+        def total(at_places: np.ndarray) -> np.ndarray:
             sums = np.zeros(shape)
-            np.add.at(sums, owners, of_words[occurrences] * np.array(weights)[:, None])
+            np.add.at(sums, owners, at_places * np.array(weights)[:, None])
             return sums
 
         runs = Runs(list(places))
@@ -189,12 +189,15 @@ class Detector:
         behind = np.minimum(likelihood.max(1, keepdims=True) - likelihood, MOST_FROM_A_WORD)
         sizes = np.array([len(word) + 1 for word in places])
         usual = np.outer(sizes, [self.usual_gains[name] for name in self.languages])
-        # A word of any of the languages is not foreign, so a sentence that mixes them is not either.
-        foreign = (FOREIGN_GAIN * usual - gain).min(1, keepdims=True)
+        foreign = FOREIGN_GAIN * usual - gain
         other_script = (unseen.min(1) > (sizes - 1) / 2)[:, None]
         foreign = np.where(other_script, foreign.clip(min=SURE), foreign.clip(-MOST_FROM_A_WORD, MOST_FROM_A_WORD))
+        behind, foreign = behind[occurrences], foreign[occurrences]
+        fit = -total(behind)
+        # A sentence may mix its language with one other. With all of them to choose from, most foreign words would fit.
+        in_likeliest = np.take_along_axis(foreign, fit.argmax(1)[owners, None], axis=1)
         clearly = np.where(behind > MOST_FROM_A_WORD / 2, behind, 0)
-        return _Evidence(-total(behind), total(foreign)[:, 0], total(clearly))
+        return _Evidence(fit, total(np.minimum(foreign, in_likeliest)).min(1), total(clearly))
 
 
 def _around(values: np.ndarray, documents: Sequence[int]) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 ORDER = 5  # letters in the longest run
-MOST_RUNS = 24_000  # that are kept
+MOST_RUNS = 100_000  # that are kept. Close relatives differ mostly in the rare ones.
 SMOOTHING = 8.0  # a shorter run's estimate weighs as much as this many sightings
 UNSEEN_LETTER = -3.0  # its gain, in nats
 _START = "".join(map(chr, range(1, ORDER)))  # before each word, so that its first letters too have a whole run

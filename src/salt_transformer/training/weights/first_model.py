@@ -15,7 +15,7 @@ from ..preparing.vocabulary import sample_texts, train_tokenizer
 from ..recipe import Recipe
 from .base_model import Base
 
-SPELLING_SENTENCES = 15_000  # of each language, for detection
+SPELLING_SENTENCES = 100_000  # of each language, for detection. A word that these lack may be taken for a name.
 
 
 def starting_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) -> SaltTokenizer:
