@@ -152,6 +152,9 @@ class Schedule(TrainerCallback, ExportableState):
         began = max(self.first_step, self.turned.get("step", 0))
         return rate * min(1.0, (step - began + 1) / max(self.recipe.warmup_steps, 1))
 
+    def on_train_begin(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
+        self.read_clock()  # or the bar takes the time spent preparing for the work of one step
+
     def on_step_end(self, args: Any, state: TrainerState, control: TrainerControl, **kwargs: Any) -> None:
         step, last = state.global_step, self.scored_at
         self.last_step_ended = self.read_clock()
