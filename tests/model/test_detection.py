@@ -33,3 +33,12 @@ def test_no_word_of_a_large_corpus_is_taken_for_a_name(write_jsonl, write_recipe
     train(write_jsonl(rows, "data/train.jsonl").parent, tmp_path / "run", recipe=write_recipe(steps=1, augment_share=0))
     detector = Translator(tmp_path / "run", engine="torch").engine.detector
     assert len(detector.ordinary([word.capitalize() for word in rare])) == len(rare)
+
+
+def test_a_sentence_in_the_target_is_left_although_a_close_relative_has_all_its_words():
+    texts = {code: [" ".join(words(code, 5, seed)) for seed in range(200)] for code in SYLLABLES}
+    texts["qaf"] = texts["qaa"][:160] + texts["qab"][:40]
+    detector = Detector.learn(texts)
+    own, relative = (" ".join(words("qaa", 6, -1) + words("qab", count, -1)) for count in (0, 3))
+    assert detector.sources([own, relative], ["qaa", "qaa"], [0, 1]) == ["qaa", "qaf"]
+    assert detector.sources([own], ["qaf"], [0]) == ["qaa"]

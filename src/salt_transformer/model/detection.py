@@ -19,6 +19,9 @@ LANGUAGES_FILE = "languages.safetensors"
 MOST_FROM_A_WORD = 8.0  # so that a name or a borrowed word does not decide for the sentence
 NAME_WEIGHT = 0.25  # of a capitalised word that does not come first
 SURE = 9.0  # the lead that leaves a sentence untranslated, and so more than one word gives
+# A close relative shares too many words to be led by that much. So a language is also sure if it is the likeliest,
+# no word is clearly of another, and it has this lead over the middle one of the others.
+SURE_AMONG_RELATIVES = 12.0
 MIXED = 14.0  # this much for another language, in some of its words, has a sentence translated all the same
 FOREIGN_GAIN = 0.4  # a word counts as foreign if its letters fit less than this share as well as the language's own do
 MOST_FROM_NEIGHBOURS, NEIGHBOURS = 10.0, 3  # on each side
@@ -156,11 +159,13 @@ class Detector:
         own_best = fit.max(1)
         near = _around(np.maximum(fit - own_best[:, None], -2 * SURE), documents)
         lead = fit[rows, target] - own_best  # at most 0: neighbours settle a doubt, and never overrule the words
+        middle = np.median(np.sort(fit, axis=1)[:, :-1], axis=1) if len(self.languages) > 1 else own_best
+        is_plain = (own_best - middle >= SURE_AMONG_RELATIVES) & (against[rows, target] == 0)
         fit = fit + np.maximum(near - near.max(1, keepdims=True), -MOST_FROM_NEIGHBOURS)
         near_foreign = _around(foreign.clip(-2 * SURE, 2 * SURE), documents)
         is_foreign = (foreign > 0) & (foreign + near_foreign.clip(-MOST_FROM_NEIGHBOURS, MOST_FROM_NEIGHBOURS) >= SURE)
         own, fit[rows, target] = fit[rows, target], -np.inf
-        is_target = (own - fit.max(1) >= SURE) & (lead > -1) & (against[rows, target] < MIXED)
+        is_target = (own - fit.max(1) >= np.where(is_plain, 0, SURE)) & (lead > -1) & (against[rows, target] < MIXED)
         best = np.where(is_target, target, fit.argmax(1))
         is_foreign |= foreign > 3 * SURE
         return [None if none else self.languages[at] for none, at in zip(is_foreign, best, strict=True)]
