@@ -2,6 +2,7 @@
 
 import json
 import logging
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -88,3 +89,18 @@ def test_each_stage_of_preparing_is_announced(data, write_recipe, tmp_path, capl
     with caplog.at_level(logging.INFO, "salt_transformer"):
         train(data, tmp_path / "run", recipe=write_recipe(steps=1))
     assert [message.split()[0] for message in caplog.messages[:3]] == ["Reading", "Learning", "Preparing"]
+
+
+@pytest.mark.parametrize("stopped", [False, True])
+def test_a_run_that_began_with_an_earlier_bundled_model_goes_on(write_recipe, tmp_path, monkeypatch, stopped):
+    stored = Path(__file__).parents[1] / "released" / "format-1"
+    data, earlier, run = stored / "corpus.tsv", stored / "run", tmp_path / "run"
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) if stopped else nullcontext():
+        patch.setattr("salt_transformer.training.weights.base_model.BUNDLED_MODEL", earlier)
+        if stopped:
+            patch.setattr(Schedule, "on_step_begin", lambda self, *args, **kwargs: self.stop.set())
+        train(data, run, init=earlier, recipe=write_recipe(steps=3))
+    began = json.loads((run / "training_run.json").read_text())["init"]
+    record = train(data, run, init="bundled", recipe=write_recipe(steps=5))
+    assert (began["kind"], record["init"], record["steps"]) == ("bundled", began, 5)
+    assert [it.shape for it in weights(run).values()] == [it.shape for it in weights(earlier).values()]

@@ -88,7 +88,7 @@ def _run_locked(
     started: float,
 ) -> dict[str, Any]:
     folder = processes.on_main(lambda: RunFolder(options.output))
-    base = None if options.init is None else Base(options.init, kind.model_class)
+    base = None if options.init is None else Base(options.init, kind.model_class).for_run(folder)
     settings = base.settle_sizes(settings) if base else settings
     logger.info("Reading the data.")
     if len(weights := settings.get("source_weights", options.data)) != len(options.data):

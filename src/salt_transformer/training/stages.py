@@ -123,7 +123,8 @@ class Training:
         facts["data"] |= objective.counts
         schedule.passes = objective.passes
 
-        unscored = base and objective.head in (base.model.config.trained_heads or []) and "start" not in folder.record
+        has_head = base and objective.head in (base.model.config.trained_heads or [])
+        unscored = base and has_head and (base.stands_in or "start" not in folder.record)
         model = self._untouched(resuming=state is not None and not unscored)
         objective.describe(model.config)
         if base and unscored:

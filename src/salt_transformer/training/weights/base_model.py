@@ -12,6 +12,7 @@ from ...data.trained_rows import read_trained
 from ...engines.folders import BUNDLED_MODEL
 from ...engines.networks import load_model
 from ..writing.card import inherited_terms
+from ..writing.folder import RunFolder
 
 logger = logging.getLogger(__name__)
 
@@ -22,10 +23,11 @@ class Base:
         languages: Those that it translates, if it does.
         sizes: The recipe's fields that it settles.
         facts: For the record of the run. A folder goes by its last name, since the record may be published.
+        stands_in: Whether it is a run's own weights, in the place of those that the run began with.
     """
 
     def __init__(self, source: str | Path, model_class: Any) -> None:
-        self.source = source
+        self.source, self.stands_in = source, False
         self.model, self.tokenizer = load_model(source, model_class, dtype=torch.float32)
         config, path = self.model.config, Path(source).expanduser()
         self.languages = self.tokenizer.languages if "translation" in (config.trained_heads or []) else []
@@ -45,6 +47,17 @@ class Base:
         self.facts = {"kind": kind, "name": name, "weights_hash": hashlib.sha256(weights).hexdigest()}
         self.trained_sentences = read_trained(path)
         self.terms = inherited_terms(kind, path, config)
+
+    def for_run(self, folder: RunFolder) -> "Base":
+        """Each release may bundle another model. A run that began with an earlier one goes on from its own weights."""
+        began = folder.record.get("init") or {}
+        if began == self.facts or {began.get("kind"), self.facts["kind"]} != {"bundled"}:
+            return self
+        if not (weights := folder.weights()):
+            return self
+        own = Base(weights, type(self.model))
+        own.facts, own.stands_in = began, True
+        return own
 
     def settle_sizes(self, settings: dict[str, Any]) -> dict[str, Any]:
         if changed := [name for name, size in self.sizes.items() if settings.get(name, size) != size]:

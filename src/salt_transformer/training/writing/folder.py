@@ -100,6 +100,11 @@ class RunFolder:
     def last_state(self) -> TrainerState | None:
         return self.checkpoints.last_state(self.record.get("best", {}).get("step"))
 
+    def weights(self) -> Path | None:
+        """Its model, if it has finished before, and else its last checkpoint."""
+        whole = [self.checkpoints[step] for step in self.checkpoints.steps() if is_whole(self.checkpoints[step])]
+        return self.path if "best" in self.record else whole[-1] if whole else None
+
     def reopen(self, state: TrainerState) -> None:
         """Make a checkpoint to go further from: the one from before the decay, or else the model, at `state`."""
         self.checkpoints.remove()
