@@ -1,14 +1,15 @@
 """Do figures, links and unseen names and terms come through a translation, and does careless typing cost anything?
 
-    python benchmarks/copying.py [--data SALT] [--model MODEL]
+    python benchmarks/copying.py [--data SALT] [--model MODEL] [--trained-on FILE ...]
 
 The English sentences, and the names and terms, are model-written. With --data, dev sentences that hold a name are
-added, in the other direction.
+added, in the other direction. The files of --trained-on are searched for the names and terms, which must be new.
 """
 
 import argparse
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
@@ -38,24 +39,24 @@ The bus leaves {place} at {time} and the ticket costs {amount} shillings.
 My teacher, {person}, has worked here since {year}.
 Write to {email} before {date} to get a job in {place}.""".splitlines()
 PEOPLE = (
-    *("Nantongo", "Ssebuufu", "Lamunu", "Komakech", "Imalingat", "Epodoi", "Ondoru", "Anguzu", "Kyarimpa"),
+    *("Kamwine", "Ssebuufu", "Lamunu", "Komakech", "Imalingat", "Epodoi", "Ondoru", "Anguzu", "Kyarimpa"),
     *("Twinomujuni", "Wanjiru", "Njoroge", "Chinedu", "Folasade", "Thandiwe", "Mehmet", "Priyanka", "Giovanni"),
-    *("Ingrid", "Yusuf", "Bartholomew", "Henrietta", "Gwendolyn", "Xavier", "Takashi"),
+    *("Ingrid", "Kipchoge", "Bartholomew", "Henrietta", "Gwendolyn", "Xavier", "Takashi"),
 )
 PLACES = (
-    *("Kyotera", "Buhweju", "Namisindwa", "Butebo", "Kakumiro", "Nakuru", "Eldoret", "Mwanza", "Dodoma", "Gisenyi"),
-    *("Lilongwe", "Bulawayo", "Tamale", "Sheffield", "Antwerp"),
+    *("Rubirizi", "Kitagwenda", "Namisindwa", "Butebo", "Nabilatuk", "Naivasha", "Kericho", "Mwanza"),
+    *("Singida", "Ruhengeri", "Lilongwe", "Mzuzu", "Bolgatanga", "Sheffield", "Antwerp"),
 )
 # What a document in a Ugandan language spells as English does. Each takes the place of a name in dev's sentences.
 UNSEEN = {
     "Names": PEOPLE + PLACES,
     "Acronyms": (
-        *("NARO", "UEDCL", "MAAIF", "UNBS", "NITA-U", "GPRS", "PDF", "UMEME-YAKA", "MoES", "IFAD", "ICAO", "UPVC"),
-        *("WiMAX", "SQL", "EUDR", "NPK", "HDMI", "IGAD", "USSD", "KCB"),
+        *("KEMRI", "UEDCL", "MAAIF", "UNBS", "NITA-U", "GPRS", "PDF", "UMEME-YAKA", "MoES", "IFAD", "ICAO", "UPVC"),
+        *("WiMAX", "SQL", "EUDR", "VPN", "RFID", "IGAD", "USSD", "NEMC"),
     ),
     "Terms": (
         *("carburettor", "spreadsheet", "glyphosate", "amortisation", "turbocharger", "hydroponics", "subpoena"),
-        *("firmware", "trigonometry", "thermostat", "aflatoxin", "subwoofer", "escrow account", "circuit breaker"),
+        *("firmware", "trigonometry", "photodiode", "aflatoxin", "subwoofer", "escrow account", "circuit breaker"),
         *("potassium nitrate", "habeas corpus", "torque wrench", "lithium polymer", "bitumen emulsion", "inverter"),
     ),
 }
@@ -151,25 +152,29 @@ def typing_scores(translator: Translator, dev: dict[str, list[str]], rows: int) 
     return scores
 
 
+def check_unseen(files: Sequence[Path]) -> None:
+    """A name counts even with a prefix on it. An acronym's few letters are inside other words by chance."""
+    text = " ".join(file.read_text(encoding="utf-8") for file in files).lower()
+    words = f" {' '.join(re.findall(r'[a-z-]+', text))} "
+    for kind, names in UNSEEN.items():
+        if seen := [n for n in names if (n.lower() in text if kind == "Names" else f" {n.lower()} " in words)]:
+            raise SystemExit(f"These are in the training data: {', '.join(seen)}.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data")
     parser.add_argument("--model", default="bundled")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rows", type=int, default=200, help="of dev, for careless typing")
+    parser.add_argument("--trained-on", type=Path, nargs="+", default=[])
     options = parser.parse_args()
+    check_unseen(options.trained_on)
     translator = Translator(options.model)
     sets = {"Out of English": out_of_english(sorted(set(translator.languages) - {"eng"}), options.seed)}
     if options.data:
-        corpus = load_corpus(options.data)
-        trained_on = " ".join(text for column in corpus["train"].to_dict().values() for text in column if text).lower()
-        dev, words = corpus["dev"].to_dict(), f" {' '.join(re.findall(r'[a-z-]+', trained_on))} "
+        dev = load_corpus(options.data)["dev"].to_dict()
         for kind, names in UNSEEN.items():
-            # A name counts even with a prefix on it. An acronym's few letters are inside other words by chance.
-            if seen := [
-                n for n in names if (n.lower() in trained_on if kind == "Names" else f" {n.lower()} " in words)
-            ]:
-                raise SystemExit(f"These are in the training data: {', '.join(seen)}.")
             sets[f"{kind}, into English"] = into_english(dev, names, options.seed)
     for name, cases in sets.items():
         shares = ", ".join(f"{kind} {share:.1%}" for kind, share in measure(translator, cases).items())

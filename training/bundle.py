@@ -24,6 +24,7 @@ from salt_transformer.training.writing.folder import RECORD, RunFolder
 
 ROOT = Path(__file__).parents[1]
 CALIBRATION_PAIRS = 1000
+MENU = ["eng", "lug", "ach", "teo", "lgg", "nyn", "xog", "ttj", "swa"]  # the demo starts with the first two
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -32,6 +33,11 @@ def read(path: Path) -> dict[str, Any]:
 
 def write(path: Path, fields: dict[str, Any]) -> None:
     path.write_text(json.dumps(fields, indent=2) + "\n", encoding="utf-8")
+
+
+def menu_order(name: str) -> list[int]:
+    """Of a language or a direction."""
+    return [[*MENU, code].index(code) for code in name.split("-")]
 
 
 def best_weights(run: RunFolder) -> tuple[Path, dict[str, Any]]:
@@ -53,6 +59,7 @@ def bundle(run: Path, data: Path, folder: Path) -> None:
     engine, dev = load_engine(source, "cpu", "torch"), load_corpus(data)["dev"].to_dict()
     pairs = {way: sentence_pairs(dev, way) for way in available_directions(dev)}
     ours = {
+        "directions": sorted(read(source / "config.json")["directions"], key=menu_order),
         "confidence": fit_confidence(engine, pairs, CALIBRATION_PAIRS),
         "conventions": read(Path(BUNDLED_MODEL) / "config.json")["conventions"],  # which is where they are edited
         "terms": stated_terms(ModelCard.load(ROOT / "model_card.md")),
@@ -66,8 +73,9 @@ def bundle(run: Path, data: Path, folder: Path) -> None:
     shutil.copyfile(run / "recipe.yaml", folder / "recipe.yaml")
     write(folder / RECORD, record)
 
+    languages = sorted(read(source / "tokenizer_config.json")["languages"], key=menu_order)
     # The package is this model's code, so the folder holds no copy and points to none.
-    for name, added in {"config.json": ours, "tokenizer_config.json": {}}.items():
+    for name, added in {"config.json": ours, "tokenizer_config.json": {"languages": languages}}.items():
         kept = {key: value for key, value in read(source / name).items() if key not in ("auto_map", "custom_pipelines")}
         write(folder / name, kept | added)
 

@@ -116,7 +116,7 @@ def test_mistakes_are_named(exported, command, tmp_path):
         Translator(exported, engine="torch")
     with pytest.raises(UsageError, match="float32, int8"):
         export(tmp_path, quantization="int4")
-    status, _, error = command("translate", "Hello.", "--to", "swa", "--model", exported)
+    status, _, error = command("translate", "Hello.", "--to", "fra", "--model", exported)
     assert status == 2
     assert "lug" in error
 

@@ -178,10 +178,10 @@ def test_a_file_makes_a_round_trip(page, tmp_path):
 
 
 def test_a_result_past_the_limit_can_go_back(visit, exported, monkeypatch):
-    monkeypatch.setattr("salt_transformer.inference.attention_map.LONGEST_TEXT", 14)
+    monkeypatch.setattr("salt_transformer.inference.attention_map.LONGEST_TEXT", 12)
     with served(exported) as url, visit(url) as page:
         ask(page, "Text", "We are sick.", "Translate")
-        expect(box(page, "Translation")).to_have_value(re.compile(".{15}"))
+        expect(box(page, "Translation")).to_have_value(re.compile(".{13}"))
         page.get_by_role("button", name="Swap").click()
         expect(box(page, "Translation")).to_have_value("")
         page.get_by_role("button", name="Translate", exact=True).click()

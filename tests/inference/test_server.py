@@ -49,7 +49,8 @@ def test_public_clients_work_unchanged(client, monkeypatch):
     first = LibreTranslateAPI(str(client.base_url))
     assert first.translate(SENTENCE, "en", "lg") == first.translate(SENTENCE, "auto", "lg") == LUGANDA
     assert first.detect(LUGANDA) == [{"confidence": 100, "language": "lg"}]
-    assert {"code": "ach", "name": "Acholi", "targets": ["en", "lg", "teo", "lgg", "nyn"]} in first.languages()
+    targets = ["en", "lg", "teo", "lgg", "nyn", "xog", "ttj", "sw"]
+    assert {"code": "ach", "name": "Acholi", "targets": targets} in first.languages()
     second = LibreTranslator(source="auto", target="en", api_key="any", custom_url=f"{client.base_url}/")
     assert second.translate(LUGANDA) == first.translate(LUGANDA, "lg", "en") != LUGANDA
 

@@ -117,7 +117,7 @@ def test_the_bundled_model_is_small_and_loads_as_float32():
     assert sum(path.stat().st_size for path in Path(BUNDLED_MODEL).iterdir()) <= 30e6
     model = AutoModelForSeq2SeqLM.from_pretrained(BUNDLED_MODEL)
     assert {parameter.dtype for parameter in model.parameters()} == {torch.float32}
-    languages = ["eng", "lug", "ach", "teo", "lgg", "nyn"]
+    languages = ["eng", "lug", "ach", "teo", "lgg", "nyn", "xog", "ttj", "swa"]
     assert set(model.config.directions) == {f"{a}-{b}" for a in languages for b in languages if a != b}
     assert model.config.trained_heads == ["translation", "fill-mask"]
 

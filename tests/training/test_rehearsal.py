@@ -100,7 +100,7 @@ def test_a_stopped_run_rehearses_the_same_pairs_and_leaves_nothing_stale(
     data, recipe = write_jsonl(rows), tmp_path / "recipe.yaml"
     recipe.write_text(yaml.safe_dump({"steps": 3, "batch_tokens": 200, "precision": "float32", "augment_share": 0}))
     _, out, err = command("train", "--init", "bundled", "--data", data, "--recipe", recipe, "--output", tmp_path / "a")
-    assert "30 rehearsed directions" in out and "forgotten" not in err
+    assert "72 rehearsed directions" in out and "forgotten" not in err
     assert min(json.loads((tmp_path / "a" / "training_run.json").read_text())["kept"].values()) > 40
     before, after = (
         AutoModel.from_pretrained(path).get_input_embeddings().weight for path in (BUNDLED_MODEL, tmp_path / "a")
@@ -110,7 +110,7 @@ def test_a_stopped_run_rehearses_the_same_pairs_and_leaves_nothing_stale(
     assert moved and moved <= {token for ids in used["input_ids"] for token in ids}
     Translator(tmp_path / "a").translate("Rain fell.", "ach")
     assert not [warning for warning in recwarn if "forgotten" in str(warning.message)]
-    assert len(load_corpus(tmp_path / "a" / "private" / "rehearsal.jsonl")["train"].column_names) == 6
+    assert len(load_corpus(tmp_path / "a" / "private" / "rehearsal.jsonl")["train"].column_names) == 9
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Schedule, "on_step_begin", lambda self, *args, **kwargs: self.stop.set())

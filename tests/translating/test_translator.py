@@ -26,7 +26,7 @@ def test_a_result_has_its_language_and_confidence(translator):
     assert (result.text.split()[0], result.src_lang, result.notes) == ("Abaana", "eng", [])
     [hard] = translator.translate("The carburettor outflanks amortisation.", "lug", "eng")
     assert 0 < hard.confidence < result.confidence < 1
-    assert translator.detect(["Oli otya?", *LACKED, "25,000"]) == ["lug", None, None, None, None, None]
+    assert translator.detect([LUGANDA, *LACKED, "25,000"]) == ["lug", None, None, None, None, None]
 
 
 def test_the_target_language_and_lacked_ones_come_back_with_a_note(translator, translate):
