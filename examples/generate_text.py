@@ -18,10 +18,12 @@ parser.add_argument("--steps", type=int, default=1500)
 options = parser.parse_args()
 set_seed(0)
 
-corpus, tokenizer = load_corpus(options.data), AutoTokenizer.from_pretrained(BUNDLED_MODEL)
+corpus = load_corpus(options.data)
 texts = [text for text in corpus[options.split]["lug"] if text]
-held_out = tokenizer(texts).input_ids
-known = tokenizer(sorted(set(corpus["train"]["lug"]) - {*texts, "", None})).input_ids
+lessons = sorted(set(corpus["train"]["lug"]) - {*texts, "", None})
+# Most of the bundled model's tokens are of other languages, so learn a vocabulary of the same kind for this one.
+tokenizer = AutoTokenizer.from_pretrained(BUNDLED_MODEL).train_new_from_iterator(lessons, 1000)
+held_out, known = tokenizer(texts).input_ids, tokenizer(lessons).input_ids
 
 model = SaltForCausalLM(SaltConfig(vocab_size=len(tokenizer), d_model=128, decoder_layers=2, decoder_ffn_dim=384))
 with TemporaryDirectory() as folder:
