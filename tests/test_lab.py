@@ -112,6 +112,6 @@ def test_held_out_speech_has_other_sentences_and_voices(score):
 def test_the_language_model_learns_and_its_baseline_is_a_distribution(example):
     ours, _, names = example("generate_text", 20)
     tokens = range(len(names["tokenizer"]))
-    assert ours < len(tokens) / 10
+    assert ours < len(tokens) / 2  # guessing scores len(tokens), and the words are drawn at random
     for first in (names["known"][0][0], 0):  # one that was seen, and one that was not
         assert sum(names["bigram"](first, second) for second in tokens) == pytest.approx(1)
