@@ -3,7 +3,7 @@
     python benchmarks/copying.py [--data SALT] [--model MODEL] [--trained-on FILE ...]
 
 The English sentences, and the names and terms, are model-written. With --data, dev sentences that hold a name are
-added, in the other direction. The files of --trained-on are searched for the names and terms, which must be new.
+added, in the other direction. The names and terms must not be in its train split, nor in the files of --trained-on.
 """
 
 import argparse
@@ -152,9 +152,9 @@ def typing_scores(translator: Translator, dev: dict[str, list[str]], rows: int) 
     return scores
 
 
-def check_unseen(files: Sequence[Path]) -> None:
+def check_unseen(texts: Sequence[str]) -> None:
     """A name counts even with a prefix on it. An acronym's few letters are inside other words by chance."""
-    text = " ".join(file.read_text(encoding="utf-8") for file in files).lower()
+    text = " ".join(texts).lower()
     words = f" {' '.join(re.findall(r'[a-z-]+', text))} "
     for kind, names in UNSEEN.items():
         if seen := [n for n in names if (n.lower() in text if kind == "Names" else f" {n.lower()} " in words)]:
@@ -169,11 +169,13 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=200, help="of dev, for careless typing")
     parser.add_argument("--trained-on", type=Path, nargs="+", default=[])
     options = parser.parse_args()
-    check_unseen(options.trained_on)
+    check_unseen([file.read_text(encoding="utf-8") for file in options.trained_on])
     translator = Translator(options.model)
     sets = {"Out of English": out_of_english(sorted(set(translator.languages) - {"eng"}), options.seed)}
     if options.data:
-        dev = load_corpus(options.data)["dev"].to_dict()
+        corpus = load_corpus(options.data)
+        check_unseen([text for column in corpus["train"].to_dict().values() for text in column if text])
+        dev = corpus["dev"].to_dict()
         for kind, names in UNSEEN.items():
             sets[f"{kind}, into English"] = into_english(dev, names, options.seed)
     for name, cases in sets.items():
