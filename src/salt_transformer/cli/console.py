@@ -15,6 +15,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ..counts import counted, doubts_in_words
 from ..model.errors import UsageError
 
 MOST_NOTES = 20  # --json and --review have them all
@@ -102,10 +103,7 @@ def print_blocks(blocks: Iterable[bytes]) -> None:
 
 
 def print_doubts(notes: Counter[str], doubtful: int, sentences: int) -> None:
-    def counted(count: int) -> str:
-        return f"{count:,} sentence{'s' * (count != 1)}"
-
     for note, count in notes.most_common(MOST_NOTES):
         print(f"{note} ({counted(count)})", file=sys.stderr)
     if sentences:
-        print(f"{doubtful:,} of {counted(sentences)} need{'s' * (doubtful == 1)} a person's check.", file=sys.stderr)
+        print(doubts_in_words(doubtful, sentences), file=sys.stderr)

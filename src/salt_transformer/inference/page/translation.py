@@ -4,6 +4,7 @@ import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...counts import doubts_in_words
 from ...data.languages import language_name
 from ...model.confidence import DOUBTFUL
 from ...model.errors import UsageError
@@ -103,7 +104,7 @@ def file_tab(gr: Any, translator: Translator) -> None:
         )
         (output := path.with_name(done.name)).write_bytes(done.content)  # Gradio deletes it with its other files
         result.temp_files.add(str(output))
-        warnings.warn(f"{done.doubtful:,} of {done.sentences:,} sentences need a person's check.", stacklevel=1)
+        warnings.warn(doubts_in_words(done.doubtful, done.sentences), stacklevel=1)
         return (str(output),)
 
     with gr.Tab("Translate a file"):
