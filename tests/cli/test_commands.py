@@ -143,3 +143,8 @@ def test_json_has_an_object_for_each_text_or_line_and_the_end_counts_the_doubtfu
     assert err.splitlines()[-1] == "1 of 2 sentences needs a person's check."
     (tmp_path / "in.txt").write_bytes("\r\n".join(texts).encode())
     assert command("translate", "--to", "lug", "--json", "--input", tmp_path / "in.txt")[1] == out
+
+
+def test_one_sentence_is_counted_in_the_singular(command):
+    err = command("translate", "--from", "eng", "--to", "lug", "--json", "The children are going to school.")[2]
+    assert re.fullmatch(r"[01] of 1 sentence needs a person's check\.", err.splitlines()[-1])
