@@ -21,6 +21,20 @@ def test_the_rate_warms_up_holds_and_decays():
     assert rates == pytest.approx([0.1, 0.5, 1, 1, 0.5, 0])
 
 
+@pytest.mark.parametrize(("stages", "peaks"), [(2, [1, 0.6]), (4, [1, 0.6, 0.4, 0.2])])
+def test_each_stage_starts_at_a_lower_rate_and_ends_near_zero(stages, peaks):
+    schedule = Schedule(Recipe(steps=100 * stages, warmup_steps=10, decay_share=0.5), started=0)
+    schedule.stages = stages
+    state, rates = TrainerState(epoch=0.5), []
+    while not schedule.ended:
+        rates.append(schedule.rate(state.global_step))
+        state.global_step += 1
+        schedule.on_step_end(None, state, TrainerControl())
+    by_stage = [rates[start : start + 100] for start in range(0, len(rates), 100)]
+    assert [max(stage) for stage in by_stage] == pytest.approx(peaks)
+    assert all(stage[-1] < 0.03 for stage in by_stage)
+
+
 @pytest.mark.parametrize("step_seconds", [0.1, 2.0])
 def test_a_run_fills_its_minutes_at_any_speed(clock, step_seconds):
     schedule = Schedule(Recipe(minutes=15), started=0)

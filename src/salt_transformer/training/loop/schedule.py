@@ -19,7 +19,7 @@ SCORING_MINUTES = 5  # if an epoch or this long has passed,
 SCORING_EPOCHS = 2  # and on a small corpus after this many epochs,
 SCORING_STEPS = 100  # but never within this many steps of the last time,
 FINE_TUNING_STEPS = 25  # or this many for a translator, which memorises new pairs much sooner
-LATER_STAGES = 0.6  # the share of the learning rate that each stage after the first has
+SECOND_STAGE = 0.6  # its share of the learning rate
 COOL_DOWN = 1.0  # on stopping early, the learning rate falls to zero over this share of the steps so far
 
 
@@ -142,13 +142,19 @@ class Schedule(TrainerCallback, ExportableState):
         """Whether the rate is sure to stay up for two more steps. The first one's is saved with the optimizer."""
         return not self.cool_down and (self._more_to_come() or self._left(step + 1) >= self.recipe.decay_share)
 
+    def _peak(self) -> float:
+        """This stage's share of the learning rate. It falls evenly: with equal peaks, a run of many stages stalls."""
+        if not self.turned.get("step"):
+            return 1.0
+        return SECOND_STAGE * min(1.0, (self.stages - self.stage) / max(1, self.stages - 1))
+
     def rate(self, step: int) -> float:
         """The share of the full learning rate for the step after `step`."""
         rate = min(1.0, self._left(step) / self.recipe.decay_share)
         if self.cool_down:
             first, last = self.cool_down
             rate *= (last - step) / (last - first)
-        rate *= LATER_STAGES if self.turned.get("step") else 1
+        rate *= self._peak()
         began = max(self.first_step, self.turned.get("step", 0))
         return rate * min(1.0, (step - began + 1) / max(self.recipe.warmup_steps, 1))
 
