@@ -109,6 +109,14 @@ def test_directions_are_balanced_and_sources_weighed(tokenizer):
     assert counts(source_weights=[1 / 3, 2]) == [33, 20]
 
 
+def test_phrases_that_people_translated_are_repeated(tokenizer):
+    sentence, way = "rain " * 12, Direction("eng", "lug")
+    table, made = {"eng": ["a", sentence], "lug": ["o", sentence]}, {way: [("e", "i")]}
+    pairs = PairDataset(table, [way], tokenizer, 200, back_translated=made)
+    pairs.weigh(Recipe(phrase_weight=4))
+    assert np.bincount(pairs.pairs[:, 1]).tolist() == [4, 1, 1]
+
+
 def test_each_source_needs_its_weight(write_jsonl, write_recipe, reversed_rows, tmp_path):
     with pytest.raises(UsageError, match="one for each --data"):
         train(write_jsonl(reversed_rows(9)), tmp_path / "run", recipe=write_recipe(source_weights=[1, 2]))

@@ -36,6 +36,7 @@ class Recipe(BaseModel):
     non_english_share: Annotated[Positive, Field(le=1)] = 1.0
     balance: Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_yes_or_no)] = 0.0
     source_weights: list[Annotated[float, Field(ge=0, le=100), BeforeValidator(_not_yes_or_no)]] | None = None
+    phrase_weight: Annotated[Positive, Field(le=100)] = 1.0
     rehearsal: Annotated[Share, Field(le=0.9)] = 0.0
     back_translations: Annotated[int, Field(ge=0, le=100), BeforeValidator(_not_yes_or_no)] = 0
     made_share: Annotated[Share, Field(gt=0)] = 0.6

@@ -20,6 +20,7 @@ from .rehearsal import weight
 
 LEAST_BOOST = 1.1  # directions of about one size are left as they are
 MOST_BOOST = 20  # a direction counts as at most this many times smaller than the largest, or it would be memorised
+PHRASE_TOKENS = 12  # at most, in both sides together, with the tag and the two ends
 CHUNKS_A_WORKER = 30  # fewer are done sooner than a process starts
 Row = dict[str, Any]
 Encoded = tuple[bytes, list[int]]  # the token ids of some cells, end to end, and how many each cell has
@@ -118,6 +119,7 @@ class PairDataset(torch.utils.data.Dataset):
         totals = np.bincount(directions, weights, len(self.directions))
         boosts = np.minimum(MOST_BOOST, totals.max() / np.maximum(totals, 1e-9)) ** recipe.balance
         weights *= np.where(boosts >= LEAST_BOOST, boosts, 1)[directions] * shares
+        weights[real & (self.each_length.sum(axis=1) <= PHRASE_TOKENS)] *= recipe.phrase_weight
         if weights.any() and not own.all():  # whichever kind falls short of its share is repeated
             share = recipe.rehearsal * weight(self.rehearsed) / weight(self.directions)
             repeats = weights.sum() * share / (1 - share) / np.count_nonzero(~own)
