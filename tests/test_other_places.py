@@ -42,7 +42,7 @@ def test_transformers_is_bound_to_the_minor_version_that_is_tested():
 
 def test_each_private_name_that_we_override_exists_upstream():
     own = {"_note_use", "_borrowed_backend", "_encode_for_each_target", "_encoding_targets", "_check_weights"}
-    own |= {"_holds_after", "_stage", "_left", "_more_to_come"}
+    own |= {"_holds_after", "_stage", "_left", "_more_to_come", "_peak"}
     modules = [found.name for found in pkgutil.walk_packages(salt_transformer.__path__, "salt_transformer.")]
     modules = [importlib.import_module(name) for name in modules if not name.endswith("__main__")]
     classes = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
