@@ -14,8 +14,10 @@ from salt_transformer import BUNDLED_MODEL, Translator, load_corpus, train
 from salt_transformer.model.abilities import Abilities
 from salt_transformer.model.choosing import BACK_WEIGHT, translate_and_choose
 from salt_transformer.model.confidence import calibrate
+from salt_transformer.model.detection import Detector
 from salt_transformer.model.engine import Engine, Hypothesis, Request
 from salt_transformer.model.errors import UsageError
+from salt_transformer.model.reading import Reading
 
 ENGLISH, LUGANDA = "Please do not drink this water.", "Abaana bagenda ku ssomero buli lunaku."
 LACKED = ["Bonjour à tous.", "Привет", "我们今天种了很多豆子。", "الأطفال يذهبون إلى المدرسة"]
@@ -104,6 +106,21 @@ def test_the_hypothesis_that_explains_the_source_is_chosen_where_the_model_can_j
     assert [choice.text for choice in translate_and_choose(engine, requests, True)] == [best, "fluent", "fluent"]
     assert engine.scored == [(Request(text, "lug", "eng"), "a") for text in ("fluent", "faithful")]
     assert translate_and_choose(engine, requests, True, num_beams=1)[0].text == "fluent" != best
+
+
+@pytest.mark.parametrize(
+    ("word", "is_copied"),
+    [("water", False), ("insulin", True), ("bus", True), ("Water", True), ("okello", True)],
+    ids=["frequent", "rare", "borrowed", "capitalised", "a name"],
+)
+def test_a_copy_wins_unless_it_is_of_a_frequent_word_that_the_target_lacks(word, is_copied):
+    engine = Scripted()
+    texts = {"eng": ["the water", "the insulin", "the bus", "the Okello"] * 5, "lug": ["mu bus"] * 20}
+    engine.reading = Reading(detector=Detector.learn(texts))
+    engine.token_counts = lambda words: [3 if word == "insulin" else 1 for word in words]
+    engine.forward, engine.back = {f"mu {word}": -0.5, "mu kintu": -0.6}, {f"mu {word}": -1, "mu kintu": -1.2}
+    [choice] = translate_and_choose(engine, [Request(f"in {word}", "eng", "lug")], True)
+    assert choice.text == (f"mu {word}" if is_copied else "mu kintu")
 
 
 def test_threads_get_the_serial_results(translator):

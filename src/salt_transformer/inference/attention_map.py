@@ -8,7 +8,6 @@ import regex
 import torch
 from torch import Tensor
 
-from ..model.choosing import translate_and_choose
 from ..model.errors import UsageError
 from ..model.finishing import finish_all
 from ..model.flow import Flow
@@ -42,6 +41,10 @@ def map_attention(
     if kind not in KINDS:
         raise UsageError(f"There is no kind of attention '{kind}'. Choose one of: {', '.join(KINDS)}.")
     model, tokenizer, sentence = engine.model, engine.tokenizer, _first_sentence(engine, text, src_lang, tgt_lang)
+    if translates := kind != "encoder" or engine.abilities.translates:
+        engine.abilities.check_translates()
+        engine.abilities.check_direction(src_lang, tgt_lang)
+        [(sentence, choice)] = Flow(engine).read([sentence])
     encoded = tokenizer(sentence.seen, tgt_lang=tgt_lang, return_offsets_mapping=True)
     source, offsets = encoded["input_ids"], encoded["offset_mapping"]
     respelt = {engine.reading.spelt(word): word for word in WORD.findall(sentence.text)}
@@ -61,13 +64,10 @@ def map_attention(
 
     source_ids, translation = torch.tensor([source], device=model.device), ""
     rows = columns = words_of(source, as_typed=True)
-    if kind == "encoder" and not engine.abilities.translates:
+    if not translates:
         layers = model.model.encoder(source_ids, output_attentions=True).attentions
     else:
-        engine.abilities.check_translates()
-        engine.abilities.check_direction(src_lang, tgt_lang)
-        [choice] = translate_and_choose(engine, [request := sentence.request()], choose=True)
-        translation = finish_all(engine, [sentence], {request: choice})[sentence].text
+        translation = finish_all(engine, [(sentence, choice)])[0].text
         target = [model.config.decoder_start_token_id, *engine.encode([choice.text])[0]]
         output = model(source_ids, decoder_input_ids=source_ids.new_tensor([target[:-1]]), output_attentions=True)
         layers = output[f"{kind}_attentions"]

@@ -1,7 +1,8 @@
 """Of a search's hypotheses, choose the one that best explains the source.
 
 A small model likes a fluent sentence that says less than the source, or something else. From such a sentence, the
-source is unlikely. So each hypothesis's score gains that of the source given the hypothesis.
+source is unlikely. So each hypothesis's score gains that of the source given the hypothesis. Nothing explains a word
+as well as a copy of it, so each frequent word that is left untranslated has a cost.
 """
 
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from .engine import Engine, Hypothesis, Request
 from .sentence import faults
 
 BACK_WEIGHT = 0.6
+COPY_COST = 0.4
 WIDER = 1.5  # unless the beams are given, a search to choose from has this many times the model's own
 REACH = 0.1  # a rival's score back is seldom better than the likeliest hypothesis's by more than this share
 
@@ -24,11 +26,15 @@ class Choice(NamedTuple):
     others: tuple[str, ...] = ()  # the hypotheses that were passed over
 
 
-def translate_and_choose(engine: Engine, requests: Sequence[Request], choose: bool, **search: Any) -> list[Choice]:
-    """A search that samples, or that is told how to weigh length, keeps its own best."""
+def can_choose(engine: Engine, **search: Any) -> bool:
+    """A search that has one beam, that samples, or that is told how to weigh length, keeps its own best."""
     settings = {**engine.generation, **search}
-    beams = settings.get("num_beams") or 1
-    choose = choose and beams > 1 and not settings.get("do_sample") and settings.get("length_penalty") is None
+    has_beams = (settings.get("num_beams") or 1) > 1
+    return has_beams and not settings.get("do_sample") and settings.get("length_penalty") is None
+
+
+def translate_and_choose(engine: Engine, requests: Sequence[Request], choose: bool, **search: Any) -> list[Choice]:
+    beams, choose = {**engine.generation, **search}.get("num_beams") or 1, choose and can_choose(engine, **search)
     both_ways = [choose and can_score_back(engine, request) for request in requests]
     wide = {"num_beams": round(WIDER * beams), **search}
     with_rivals = iter(engine.translate(list(compress(requests, both_ways)), wide["num_beams"], **wide))
@@ -36,7 +42,7 @@ def translate_and_choose(engine: Engine, requests: Sequence[Request], choose: bo
     found = list(map(_soundest, requests, (next(with_rivals if is_wide else alone) for is_wide in both_ways)))
     chosen = [Choice(row[0].text, confidence(row[0].score, "forward", engine.calibration)) for row in found]
 
-    rivals = {index: _distinct(row) for index, row in enumerate(found) if both_ways[index]}
+    rivals = {at: _with_costs(engine, requests[at], _distinct(row)) for at, row in enumerate(found) if both_ways[at]}
     best: dict[int, Hypothesis] = {}
     for turn in (slice(1), slice(1, None)):  # the likeliest, and then the rivals that could still overtake it
         tried = [
@@ -67,6 +73,16 @@ def with_score_back(engine: Engine, requests: Sequence[Request], hypotheses: Seq
     backwards = [Request(hypothesis.text, request.target, str(request.source)) for request, hypothesis in pairs]
     scores = engine.score(backwards, [request.text for request in requests])
     return [hypothesis.score + BACK_WEIGHT * back for hypothesis, back in zip(hypotheses, scores, strict=True)]
+
+
+def _with_costs(engine: Engine, request: Request, hypotheses: list[Hypothesis]) -> list[Hypothesis]:
+    """Only a word with a token of its own counts. A rarer one is better left for the reader to see than guessed at."""
+
+    def cost(translation: str) -> float:
+        words = engine.reading.untranslated(request.text, translation, request.source, request.target)
+        return COPY_COST * engine.token_counts(list(words)).count(1) if words else 0
+
+    return [Hypothesis(text, score - cost(text)) for text, score in hypotheses]
 
 
 def _soundest(request: Request, hypotheses: list[Hypothesis]) -> list[Hypothesis]:

@@ -4,7 +4,7 @@ The model is asked: the words of a translation that grow unlikely when some of t
 So any engine that can score will do, and a sentence with nothing to place costs nothing.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .choosing import Choice
@@ -22,15 +22,12 @@ class Finished(NamedTuple):
     notes: list[str]
 
 
-def finish_all(
-    engine: Engine, sentences: Sequence[Sentence], choices: Mapping[Request, Choice]
-) -> dict[Sentence, Finished]:
-    requests = {sentence: sentence.request() for sentence in sentences}
-    words = {sentence: sentence.words_of(choices[request].text) for sentence, request in requests.items()}
+def finish_all(engine: Engine, translated: Sequence[tuple[Sentence, Choice]]) -> list[Finished]:
+    words = {sentence: sentence.words_of(choice.text) for sentence, choice in translated}
     spans = {sentence: sorted(sentence.spans(row))[:MOST_SPANS] for sentence, row in words.items() if row}
 
     def question(sentence: Sentence, span: Span | None) -> tuple[Request, tuple[str, ...]]:
-        return requests[sentence]._replace(text=sentence.without(span) if span else sentence.seen), (*words[sentence],)
+        return sentence.request()._replace(text=sentence.without(span) if span else sentence.seen), (*words[sentence],)
 
     asked = list(dict.fromkeys(question(it, span) for it, row in spans.items() if row for span in (None, *row)))
     scores = engine.word_scores([request for request, _ in asked], [row for _, row in asked])
@@ -40,13 +37,13 @@ def finish_all(
         whole, hidden = answers[question(sentence, None)], answers[question(sentence, span)]
         return [before - after for before, after in zip(whole, hidden, strict=True)]
 
-    finished = {}
-    for sentence, request in requests.items():
+    finished = []
+    for sentence, choice in translated:
         if not words[sentence]:  # never drop a sentence
-            finished[sentence] = Finished(sentence.text, 0.0, ["Not translated: the model wrote nothing for it."])
+            finished.append(Finished(sentence.text, 0.0, ["Not translated: the model wrote nothing for it."]))
             continue
         text, notes = sentence.finish(words[sentence], {span: evidence(sentence, span) for span in spans[sentence]})
-        if not notes and misplaced_numbers(sentence.seen, choices[request].text):
+        if not notes and misplaced_numbers(sentence.seen, choice.text):
             notes = ["The model repeated or miscopied a figure, and that was mended. Check where each stands."]
-        finished[sentence] = Finished(text, choices[request].confidence, notes + sentence.cautions())
+        finished.append(Finished(text, choice.confidence, notes + sentence.cautions()))
     return finished

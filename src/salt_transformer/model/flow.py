@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from .choosing import Choice, translate_and_choose
+from .capitals import best_readings
+from .choosing import Choice, can_choose, translate_and_choose
 from .engine import Engine, Request
 from .errors import UsageError
 from .finishing import finish_all
@@ -204,8 +205,8 @@ class Flow:
             if self.aids:
                 words = list(map(sentence.label, sentence.seen.split()))
                 sentence.terms = self.aids.terms(words, sentence.source, str(sentence.target))
-        choices = self.ask([sentence.request() for sentence in sentences], progress)
-        finished, onward = finish_all(self.engine, sentences, choices), []
+        results = finish_all(self.engine, self.read(sentences, progress))
+        finished, onward = dict(zip(sentences, results, strict=True)), []
         for unit, via, row in zip(units, vias, parts, strict=True):
             result, done = unit.result, [finished[part] for part in row if isinstance(part, Sentence)]
             result.text = "".join(part if isinstance(part, str) else finished[part].text for part in row)
@@ -239,6 +240,13 @@ class Flow:
             for number, (piece, _) in enumerate(pieces)
         )
         return [part if part.has_words else part.text for part in parts]
+
+    def read(self, sentences: Sequence[Sentence], progress: Progress | None = None) -> list[tuple[Sentence, Choice]]:
+        """Each as the model was given it, with what the model made of it."""
+        if self.choose and can_choose(self.engine, **self.search):
+            return best_readings(self.engine, sentences, lambda requests: self.ask(requests, progress))
+        choices = self.ask([sentence.request() for sentence in sentences], progress)
+        return [(sentence, choices[sentence.request()]) for sentence in sentences]
 
     def ask(self, requests: list[Request], progress: Progress | None) -> dict[Request, Choice]:
         distinct = sorted(dict.fromkeys(requests), key=lambda request: len(request.text))

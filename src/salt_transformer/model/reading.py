@@ -52,6 +52,20 @@ class Reading:
             return False
         return self.detector.is_common(word, self.detector.detect([context])[0])
 
+    def has_needless_capital(self, word: str, language: str | None) -> bool:
+        return word != "I" and word[0].isupper() and word[1:] == word[1:].lower() and self._is_ordinary(word, language)
+
+    def untranslated(self, text: str, translation: str, source: str | None, target: str) -> set[str]:
+        """The ordinary words of `text` that are in `translation` too, and that training never saw in its language."""
+        if (detector := self.detector) is None:
+            return set()
+        copied = set(WORD.findall(text)).intersection(WORD.findall(translation.lower()))
+        return {word for word in copied if self._is_ordinary(word, source) and not detector.is_common(word, target)}
+
+    def _is_ordinary(self, word: str, language: str | None) -> bool:
+        """In `language`, and a name in none."""
+        return self.detector is not None and all(self.detector.is_common(word, where) for where in (language, None))
+
     def in_sentence_case(self, text: str, language: str | None) -> str:
         """A heading's ordinary words in small letters. The model would copy them, as it does names."""
         words = [word for word in WORD.findall(text) if len(word) == 1 or not word.isupper()]

@@ -4,7 +4,8 @@ One pass sorts the text into words that the model can read, literals that it get
 marks that it never sees (`marks.py`).
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import copy
 
 import numpy as np
 import regex
@@ -27,6 +28,7 @@ _PIECE = regex.compile(
     regex.VERBOSE,
 )
 _STOP = regex.compile(r"(?r)[\p{Terminal_Punctuation}…]*+")
+_FIRST_LETTER = regex.compile(r"^['’‘¿¡]*+\p{L}")
 _TIME = regex.compile(r"(?i)\d:\d\d$|clock$|\d ?[ap]\.?m\.?$")
 LABEL_WORDS = 3  # the most in a label, such as a form's or a button's
 SPELT_OUT = 3.0  # nats. A word that depends this much on a missing number is that number.
@@ -40,7 +42,7 @@ class Sentence:
         carries_on: Whether it is a later part of a sentence that was cut; and `is_cut`, whether another follows it.
 
     Attributes:
-        seen: What the model is given.
+        seen: What the model is given; and `cased`, that before `with_small_letters`.
         has_words: Whether there is anything in it to translate.
     """
 
@@ -64,10 +66,12 @@ class Sentence:
         self.has_words = any(kind == "word" for kind, *_ in pieces)
         self.stand_ins = StandIns(piece for kind, piece, _ in pieces if kind == "literal")
         hidden, marks = self._lift(pieces)
+        self.quotations = {mark.place for mark in marks if mark.side == 1 and mark.after_stop}  # where each starts
         self.marks = Marks(marks, len(hidden.split()))
         self.in_capitals = is_all_capitals(hidden)
         self.terms: list[tuple[Span, str]] = []  # of a glossary: words of `seen`, and what they must become
         self.seen = sentence_case(hidden) if self.in_capitals else self.reading.in_sentence_case(hidden, source)
+        self.cased = self.seen
 
     def _pieces(self) -> Iterator[tuple[str, str, int]]:
         """The kind of each, its text, and where it starts."""
@@ -116,6 +120,21 @@ class Sentence:
             space, is_open, last = "", True, kind
         return " ".join(map("".join, words)), marks
 
+    def opening_words(self) -> dict[int, str]:
+        """By their place in `seen`: ordinary words that have a capital for opening it, or a clause after a colon or a
+        quotation in it. One that another capital follows may be part of a name, as may a last one, as on a form."""
+        words, found = self.seen.split(), {}
+        for at, (word, after) in enumerate(zip(words, [*words[1:], ""], strict=False)):
+            opens = after and (words[at - 1].endswith(":") or at in self.quotations) if at else not self.carries_on
+            if opens and (after == "I" or not after[:1].isupper()) and (match := WORD.match(word)):
+                found[at] = match[0]
+        return {at: word for at, word in found.items() if self.reading.has_needless_capital(word, self.source)}
+
+    def with_small_letters(self, places: Collection[int]) -> "Sentence":
+        other = copy(self)
+        other.seen = " ".join(w[0].lower() + w[1:] if at in places else w for at, w in enumerate(self.seen.split()))
+        return other
+
     def request(self) -> Request:
         return Request(self.seen, self.source, str(self.target))
 
@@ -128,6 +147,8 @@ class Sentence:
         first = WORD.match(text)
         if self.carries_on and self.seen[0].islower() and first and first[0] != "I" and first[0] not in self.seen:
             text = text[0].lower() + text[1:]
+        elif self.seen[:1] != self.cased[:1]:
+            text = _FIRST_LETTER.sub(lambda start: start[0].upper(), text)
         return text.split()
 
     def spans(self, words: list[str]) -> set[Span]:
@@ -142,7 +163,7 @@ class Sentence:
 
     def finish(self, words: list[str], evidence: Evidence) -> tuple[str, list[str]]:
         """The translation with all that was set aside, each exactly once; and notes on it."""
-        notes, words, source = [], list(words), self.seen.split()
+        notes, words, source = [], list(words), self.cased.split()
         for number in self.stand_ins.missing(" ".join(words)):
             span, name = self._span_of(number), self.stand_ins.with_its_name(number, self.seen)
             scores, is_plain = evidence.get(span, [0.0]), self.stand_ins.literals[number] == name
