@@ -22,13 +22,14 @@ from .objectives.objective import Objective
 from .preparing.monolingual import ways_back
 from .weights.base_model import Base
 from .weights.first_model import starting_model, starting_tokenizer
+from .weights.stage_ends import StageEnds
 from .workers import worker_count
 from .writing import report
 from .writing.card import remember_card
 from .writing.checkpoints import writing_to
 from .writing.folder import RunFolder
 from .writing.made_pairs import read_pairs, write_pairs
-from .writing.results import Results
+from .writing.results import Results, Rival
 
 logger = logging.getLogger(__name__)
 
@@ -59,6 +60,7 @@ class Training:
             base_knows = base is not None and set(map(str, self.ways)) <= set(base.model.config.directions or ())
             schedule.stages = self.recipe.back_translations + (not base_knows)
             schedule.turned = {"step": 0, "progress": 0.0} if base_knows else {}
+        self.stage_ends = StageEnds(folder.checkpoints, schedule.ends_to_keep)
         if base and base.languages and self.recipe.rehearsal:
             objective.base, objective.rehearsed = base, self.processes.on_main(lambda: self._to_rehearse(base))
         if state := self._resume():
@@ -82,7 +84,17 @@ class Training:
             state = self._train(trainer, state, results)
             if schedule.paused:
                 trainer = self._prepare(state := self._resume())
-        folder.record = self.processes.on_main(lambda: results.finish(state, schedule, machine))
+        rival = self._mean_of_stages(state.global_step)
+        folder.record = self.processes.on_main(lambda: results.finish(state, schedule, machine, rival))
+
+    def _mean_of_stages(self, step: int) -> Rival | None:
+        if (mean := self.stage_ends.mean(step)) is None:
+            return None
+        model = self.objective.model_class.from_pretrained(self.folder.checkpoints[step])
+        model.load_state_dict(mean.weights, strict=False)  # a tied matrix is stored once
+        scores = self.objective.score(model.to(self.processes.own(self.device)).eval(), self.tokenizer, self.processes)
+        logger.info("The mean of the last %d stages: %s.", len(mean.steps), self.objective.describe_scores(scores))
+        return Rival(model.cpu(), {"step": step, "mean_of": mean.steps, **scores})
 
     def _resume(self) -> TrainerState | None:
         if state := self.processes.on_main(self._last_state):
@@ -115,6 +127,8 @@ class Training:
         objective, schedule, base, folder, facts = self.objective, self.schedule, self.base, self.folder, self.facts
         if schedule.turned:
             self._record()  # before anything else is written there
+            if state and state.global_step == schedule.turned["step"]:
+                self.processes.on_main(lambda: self.stage_ends.keep(state.global_step))
             maker: Any = folder.checkpoints[state.global_step] if state else base and base.source
             objective.back_translated = back_translate(objective.texts, self.ways, maker, self.device, schedule, folder)
         logger.info("Preparing the examples.")

@@ -120,7 +120,8 @@ class Schedule(TrainerCallback, ExportableState):
         if self.recipe.minutes is None:
             return step / (self.recipe.steps or 1)
         budget = self.recipe.minutes * 60
-        reserve = min(12 + 1.3 * self.scoring_seconds, budget / 5)  # for Python's start, the last scorings, and saving
+        scorings = 1.3 + bool(self.ends_to_keep)
+        reserve = min(12 + scorings * self.scoring_seconds, budget / 5)  # for Python's start, those, and saving
         return min(1.0, self.now / (budget - reserve))
 
     def _stage(self, progress: float) -> int:
@@ -130,6 +131,11 @@ class Schedule(TrainerCallback, ExportableState):
     def stage(self) -> int:
         """The one that the run is in. It changes only at a pause."""
         return self._stage(self.turned.get("progress", 0))
+
+    @property
+    def ends_to_keep(self) -> int:
+        """With the last stage's own, they make the later half, whose mean may be the run's model."""
+        return max(0, self.stages // 2 - 1)
 
     def _more_to_come(self) -> bool:
         return self.stage < self.stages - 1

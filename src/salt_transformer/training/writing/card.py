@@ -162,12 +162,14 @@ def _training(record: dict[str, Any]) -> list[str]:
     counts = record["data"]
     amount = " and ".join(f"{counts[unit]:,} {unit}" for unit in ("sentences", "pairs") if counts.get(unit))
     back, teacher = counts.get("back_translated_pairs"), record.get("teacher")
+    ends = record["best"].get("mean_of")
     return [
         "## Training",
         f"{amount} from {', '.join(map(_code, record['sources']))}. {record['steps']:,} steps in "
         f"{record['minutes']:.1f} minutes, on {record['device']} in {record['precision']}, by this recipe:",
         f"```yaml\n{yaml.safe_dump(record['recipe'], sort_keys=False)}```",
         *([f"It also learnt from {back:,} pairs that it back-translated."] if back else []),
+        *([f"Its weights are the mean of those that its last {len(ends)} stages ended with."] if ends else []),
         *([f"The text was translated by {_code(teacher)}, whose terms may apply too."] if teacher else []),
     ]
 

@@ -80,6 +80,7 @@ class Checkpoints:
         self.path = path
         self.draft = path / "unfinished"
         self.before_decay = path / "before-decay"
+        self.stage_ends = path / "stage-ends"
 
     def __getitem__(self, step: int) -> Path:
         return self.path / f"checkpoint-{step}"
@@ -120,7 +121,8 @@ class Checkpoints:
 
     def remove(self) -> None:
         """All but the one from before the decay."""
-        for path in [self.draft, *map(self.__getitem__, self.steps())] if self.before_decay.is_dir() else [self.path]:
+        others = [self.draft, self.stage_ends, *map(self.__getitem__, self.steps())]
+        for path in others if self.before_decay.is_dir() else [self.path]:
             shutil.rmtree(path, ignore_errors=True)
 
 

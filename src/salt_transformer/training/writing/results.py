@@ -1,7 +1,7 @@
 """What a run leaves in its folder when it ends, well or badly."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from transformers import TrainerState
 
@@ -16,6 +16,13 @@ from .folder import RunFolder
 from .plot import plot_run
 
 
+class Rival(NamedTuple):
+    """Weights that no checkpoint holds."""
+
+    model: Any
+    scores: Scores
+
+
 class Results:
     """
     Args:
@@ -27,23 +34,28 @@ class Results:
     ) -> None:
         self.folder, self.objective, self.tokenizer, self.untouched = folder, objective, tokenizer, untouched
 
-    def finish(self, state: TrainerState, schedule: Schedule, machine: dict[str, Any]) -> dict[str, Any]:
-        folder, scorings = self.folder, self._scorings(state)
+    def finish(
+        self, state: TrainerState, schedule: Schedule, machine: dict[str, Any], rival: Rival | None
+    ) -> dict[str, Any]:
+        folder, scorings, metric = self.folder, self._scorings(state), self.objective.metric
+        best, model = scorings[self._best_step(state)], None
+        if rival and rival.scores[metric] > best[metric]:
+            model, best = rival
         results = machine | {
             "steps": state.global_step,
             "epochs": state.epoch,
             "minutes": schedule.seconds() / 60,
             "stopped_early": schedule.cool_down is not None,
-            "best": scorings[best := self._best_step(state)],
+            "best": best,
             "history": [{name: row[name] for name in row if name != "directions"} for row in scorings.values()],
             "losses": {str(entry["step"]): round(entry["loss"], 3) for entry in state.log_history if "loss" in entry},
         }
         results |= {"turned": schedule.turned} if schedule.turned else {}
-        results |= self._save_model(best)
+        results |= self._save_model(best["step"], model)
         with writing_to(folder.path):
             write_card(folder.path, self.objective, folder.record | results)
         folder.finish(**results)
-        plot_run(folder.record, self.objective.metric, folder.path)
+        plot_run(folder.record, metric, folder.path)
         report.ending(folder.record, SaltConfig.from_pretrained(folder.path), self.objective)
         return folder.record
 
@@ -63,10 +75,11 @@ class Results:
         scores = {at: row[self.objective.metric] for at, row in self._scorings(state).items()}
         return 0 if 0 in scores and scores[0] > scores.get(step, -1) else step
 
-    def _save_model(self, step: int) -> dict[str, Any]:
+    def _save_model(self, step: int, model: Any = None) -> dict[str, Any]:
         checkpoint, facts = self.folder.checkpoints[step], {}
         if step == 0 or checkpoint.is_dir():  # else the run was extended, and has not bettered the model that is here
-            model = self.objective.model_class.from_pretrained(checkpoint) if step else self.untouched()
+            if model is None:
+                model = self.objective.model_class.from_pretrained(checkpoint) if step else self.untouched()
             if step:
                 facts = self.objective.finish(model, self.tokenizer)
             with self.folder.replacing_model() as draft:

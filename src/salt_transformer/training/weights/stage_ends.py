@@ -1,0 +1,60 @@
+"""The mean of the weights that a run's later stages end with.
+
+Each stage settles in another place near the same minimum, and their mean lies nearer to it than any one does.
+"""
+
+import logging
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+
+from ..writing.checkpoints import Checkpoints, sync, writing_to
+
+logger = logging.getLogger(__name__)
+
+WEIGHTS = "model.safetensors"
+
+
+class Mean(NamedTuple):
+    steps: list[int]
+    weights: dict[str, torch.Tensor]
+
+
+class StageEnds:
+    """
+    Args:
+        earlier: How many ends before the last one go into the mean.
+    """
+
+    def __init__(self, checkpoints: Checkpoints, earlier: int) -> None:
+        self.checkpoints, self.folder, self.earlier = checkpoints, checkpoints.stage_ends, earlier
+
+    def _kept(self) -> dict[int, Path]:
+        return dict(sorted((int(path.stem), path) for path in self.folder.glob("[0-9]*.safetensors")))
+
+    def keep(self, step: int) -> None:
+        """That checkpoint's weights, in the place of any that the mean no longer needs."""
+        if not self.earlier:
+            return
+        with writing_to(self.folder):
+            self.folder.mkdir(exist_ok=True)
+            sync([draft := Path(shutil.copyfile(self.checkpoints[step] / WEIGHTS, self.folder / "unfinished"))])
+            draft.replace(self.folder / f"{step}.safetensors")
+        for path in list(self._kept().values())[: -self.earlier]:
+            path.unlink()
+
+    def mean(self, last_step: int) -> Mean | None:
+        ends = {}
+        for step, path in self._kept().items():
+            try:
+                ends[step] = load_file(path)
+            except SafetensorError:
+                logger.warning("%s is cut short or damaged, so the run does without it.", path)
+        if not ends:
+            return None
+        ends[last_step] = last = load_file(self.checkpoints[last_step] / WEIGHTS)
+        return Mean(list(ends), {name: torch.stack([end[name] for end in ends.values()]).mean(0) for name in last})
