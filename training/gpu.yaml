@@ -4,7 +4,7 @@ minutes: 30
 directions: all
 non_english_share: 0.1
 balance: 0.3
-phrase_weight: 6
+phrase_weight: 15
 back_translations: 3
 made_share: 0.45
 round_trip: 0
