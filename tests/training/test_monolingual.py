@@ -11,7 +11,7 @@ from salt_transformer.data.directions import Direction
 from salt_transformer.model.abilities import Abilities
 from salt_transformer.model.engine import Hypothesis
 from salt_transformer.model.errors import UsageError
-from salt_transformer.training import teaching
+from salt_transformer.training import back_translation, teaching
 from salt_transformer.training.loop.schedule import Schedule
 from salt_transformer.training.preparing.monolingual import translate_share, without
 from salt_transformer.training.preparing.pairs import PairDataset
@@ -114,6 +114,20 @@ def test_a_base_that_knows_the_languages_translates_before_the_first_step(englis
     train(data, tmp_path / "run", init="bundled", recipe=recipe, monolingual=english)
     made = load_corpus(tmp_path / "run" / "private" / "back-translated-0.jsonl")["train"]
     assert set(made["eng"]) <= set(ENGLISH) and translator.detect(list(made["lug"])).count("lug") > 0.8 * len(made) > 10
+
+
+def test_a_word_that_peoples_pairs_contradict_is_not_taught(english, write_jsonl, tmp_path, monkeypatch):
+    def misreading(engine, way, sentences, least):  # water as pigs, and each other word as itself backwards
+        return [
+            (text, " ".join(word[::-1] for word in text.split()).replace(".retaw", "embizzi")) for text in sentences
+        ]
+
+    monkeypatch.setattr(back_translation, "translate_share", misreading)
+    data = write_jsonl([{"eng": f"Fetch water {number}", "lug": f"Kima amazzi {number}"} for number in range(40)])
+    (recipe := tmp_path / "recipe.yaml").write_text("{steps: 3, rehearsal: 0, back_translations: 1, dev_pairs: 2}")
+    train(data, tmp_path / "run", init="bundled", recipe=recipe, monolingual=english)
+    made = rows_of(tmp_path / "run" / "private" / "back-translated-0.jsonl")
+    assert len(made) > 20 and not any("water" in row["eng"] for row in made)
 
 
 def test_a_teacher_needs_no_pairs_and_does_not_start_again(command, english, write_recipe, tmp_path, monkeypatch):

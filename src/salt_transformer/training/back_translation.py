@@ -1,6 +1,6 @@
 """`--monolingual`: the model so far translates real text, and then learns to write that text from its translation.
 
-The made side is only ever a source. So the model's mistakes are in what it reads, never in what it is taught to say.
+The made side is only ever a source, so the model is taught to write only what people wrote.
 """
 
 import logging
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import torch
 
-from ..data.directions import Direction, Pairs
+from ..data.directions import Direction, Pairs, sentence_pairs
 from ..engines.bulk_engine import BulkEngine
 from ..engines.loading import load_engine
 from ..engines.networks import load_model
@@ -19,6 +19,8 @@ from ..model.engine import Engine
 from ..model.modeling_salt import SaltForConditionalGeneration
 from ..progress import progress_bar
 from .loop.schedule import Schedule
+from .objectives.objective import Objective
+from .preparing.contradictions import uncontradicted
 from .preparing.monolingual import Texts, shares, translate_share
 from .writing.folder import RunFolder
 from .writing.made_pairs import read_pairs, write_pairs
@@ -30,7 +32,12 @@ TOKENS_A_SENTENCE = 120  # a budget in steps translates a sentence for this many
 
 
 def back_translate(
-    texts: Texts, ways: list[Direction], model: str | Path, device: torch.device, schedule: Schedule, folder: RunFolder
+    objective: Objective,
+    ways: list[Direction],
+    model: str | Path,
+    device: torch.device,
+    schedule: Schedule,
+    folder: RunFolder,
 ) -> Pairs:
     """The pairs of the schedule's latest round: as stored, or else made by `model`."""
     processes, path = schedule.processes, folder.private / f"back-translated-{schedule.turned['step']}.jsonl"
@@ -38,11 +45,12 @@ def back_translate(
         return stored
     logger.info("Back-translating.")
     made: Pairs = {}
-    work = _work(texts, ways, model, processes.own(device), schedule)
+    work = _work(objective.texts, ways, model, processes.own(device), schedule)
     while done := processes.on_main(lambda: next(work, None)):  # a share at a time, or the others' wait times out
         (real, other), pairs = done
         made.setdefault(Direction(other, real), []).extend(pair[::-1] for pair in pairs)
-    made = {direction: pairs for direction, pairs in made.items() if pairs}
+    made = {way: uncontradicted(pairs, sentence_pairs(objective.table, way)) for way, pairs in made.items()}
+    made = {way: pairs for way, pairs in made.items() if pairs}
     processes.on_main(lambda: write_pairs(path, made))
     logger.info("Kept %s back-translated pairs, in %s.", f"{sum(map(len, made.values())):,}", path)
     return made

@@ -130,7 +130,7 @@ class Training:
             if state and state.global_step == schedule.turned["step"]:
                 self.processes.on_main(lambda: self.stage_ends.keep(state.global_step))
             maker: Any = folder.checkpoints[state.global_step] if state else base and base.source
-            objective.back_translated = back_translate(objective.texts, self.ways, maker, self.device, schedule, folder)
+            objective.back_translated = back_translate(objective, self.ways, maker, self.device, schedule, folder)
         logger.info("Preparing the examples.")
         with writing_to(Path(gettempdir())):
             objective.prepare(self.tokenizer, self.recipe, worker_count(self.device))
