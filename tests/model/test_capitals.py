@@ -54,7 +54,7 @@ def translated(text, engine=None, **options):
         ("Water", "Amazzi"),
         ("KEEP WATER", "KUUMA AMAZZI"),
         ("1. **Keep** water.", "1. **Kuuma** amazzi."),
-        ("Say: Keep water.", "Gamba: kuuma amazzi."),
+        ("Say: Keep water.", "Gamba: Kuuma amazzi."),
         ('Say, "Keep water."', 'Gamba, "kuuma amazzi."'),
         ("Bring water.", "Leeta amazzi."),  # a rarer word, of which the model is surer in small letters
         ("Grace keep water.", "Grace kuuma amazzi."),  # and one of which it is not
@@ -66,7 +66,7 @@ def test_the_better_reading_is_kept_and_starts_with_a_capital(text, expected):
 
 @pytest.mark.parametrize(
     "text",
-    ["Say water.", "Okello keep water.", "Water Okello keep water.", "Say water: Water", "Say, Water keep water."],
+    ["Say water.", "Okello keep water.", "Water Okello keep water.", "Say, Water keep water."],
 )
 def test_a_whole_word_and_what_may_be_a_name_are_read_once(text):
     translated(text, engine := Dictionary())

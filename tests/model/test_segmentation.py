@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from salt_transformer.model.conventions import Conventions
 from salt_transformer.model.literals import LITERAL
-from salt_transformer.model.segmentation import cut_to_fit, is_all_capitals, segment
+from salt_transformer.model.segmentation import cut_to_fit, is_all_capitals, segment, statements
 
 
 def pieces_of(text, limit=1000):
@@ -38,6 +38,46 @@ def test_sentences_are_found(expected):
 def test_layout_is_not_translated():
     text = "# Title\r\n\r\n  - Wash hands.\n2) Boil water\tCool it\n...\n(a) Rest  \n1,000\n"
     assert sentences(text) == ["Title", "Wash hands.", "Boil water", "Cool it", "Rest"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Step 1: Boil it; cool it.", ["Step 1:", "Boil it;", "cool it."]),
+        ("**Note:** come early", ["**Note:**", "come early"]),
+        ("Note:Come early", ["Note:", "Come early"]),
+        ("Malaria - what to do", ["Malaria", "what to do"]),
+        ("It rained—we stayed.", ["It rained", "we stayed."]),
+        ("Boys: 40, big girls: 25.", ["Boys: 40,", "big girls: 25."]),
+        ("Name: ________ Age ......... Date__/__/____", ["Name:", "Age", "Date"]),
+        ("Introduction ........ 3", ["Introduction"]),
+    ],
+)
+def test_statements_and_fields_are_found(text, expected):
+    assert [piece.text for piece in statements(text) if piece.translate] == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Time: 9:30",
+        "Farmers – mostly women – grow beans.",
+        "Come at 8 am - 5 pm daily.",
+        "A well-fed cow",
+        'See <a style="a: b; c: d">this</a> &amp; that at https://example.org/a;b now',
+        "I live in ______ with ______.",
+        "______ Okello came",
+    ],
+)
+def test_other_sentences_stay_whole(text):
+    assert [piece.text for piece in statements(text)] == [text]
+
+
+@given(st.text("abZ .,:;-—_…1*", max_size=60))
+def test_statements_join_to_the_text_and_no_letter_is_in_a_gap(text):
+    pieces = list(statements(text))
+    assert "".join(piece.text for piece in pieces) == text
+    assert not any(letter.isalpha() for piece in pieces if not piece.translate for letter in piece.text)
 
 
 def test_a_long_sentence_is_cut_at_a_comma():

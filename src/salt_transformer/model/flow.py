@@ -15,7 +15,7 @@ from .choosing import Choice, can_choose, translate_and_choose
 from .engine import Engine, Request
 from .errors import UsageError
 from .finishing import finish_all
-from .segmentation import cut_to_fit, readable, segment
+from .segmentation import cut_to_fit, readable, segment, statements
 from .sentence import Sentence
 from .wrapped_lines import join_wrapped_lines, looks_wrapped
 
@@ -162,10 +162,13 @@ class Flow:
         return found is not None
 
     def _is_a_name(self, unit: _Unit) -> bool:
-        if is_name := len(unit.text) < 100 and self.engine.reading.is_name(readable(unit.text)):
+        if is_name := self._looks_like_a_name(unit.text):
             unit.result.notes.append("Not translated: it looks like a name.")
             unit.result.confidence = NAME_CONFIDENCE
         return is_name
+
+    def _looks_like_a_name(self, text: str) -> bool:
+        return len(text) < 100 and self.engine.reading.is_name(readable(text))
 
     def _find_languages(self, units: list[_Unit]) -> list[_Unit]:
         """Returns those that are to be translated. The others get a note."""
@@ -225,8 +228,20 @@ class Flow:
 
     def cut(self, text: str, source: str | None, target: str) -> list[str | Sentence]:
         """A sentence in the parts that the model is given, and what stands between them."""
+        pieces, parts = list(statements(text)), list[str | Sentence]()
+        wanted = [has_words and not self._looks_like_a_name(piece) for piece, has_words in pieces]
+        if not any(wanted):
+            return self._fitting(text, source, target)
+        for number, ((piece, _), is_wanted) in enumerate(zip(pieces, wanted, strict=True)):
+            carries_on, is_cut = number > 0 and not piece[:1].isupper(), number < len(pieces) - 1
+            parts += self._fitting(piece, source, target, carries_on, is_cut) if is_wanted else [piece]
+        return parts
+
+    def _fitting(
+        self, text: str, source: str | None, target: str, carries_on: bool = False, is_cut: bool = False
+    ) -> list[str | Sentence]:
         engine, reading = self.engine, self.engine.reading
-        whole = Sentence(text, reading, source, target) if len(text) < LONGEST_PART else None
+        whole = Sentence(text, reading, source, target, carries_on, is_cut) if len(text) < LONGEST_PART else None
         if whole and engine.fits(whole.seen):
             return [whole if whole.has_words else text]
 
@@ -236,7 +251,7 @@ class Flow:
 
         pieces = list(cut_to_fit(text, fits, reading.conventions))
         parts = (
-            Sentence(piece, reading, source, target, carries_on=number > 0, is_cut=number < len(pieces) - 1)
+            Sentence(piece, reading, source, target, carries_on or number > 0, is_cut or number < len(pieces) - 1)
             for number, (piece, _) in enumerate(pieces)
         )
         return [part if part.has_words else part.text for part in parts]

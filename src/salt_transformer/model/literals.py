@@ -14,8 +14,11 @@ _UNIT = rf"""(?:
   | ha|lbs?|oz|ft|mph|kph|ppm|tb?sp|°[ ]?[CF]?|℃|℉|%|\p{{Sc}}(?!\d)|{_CURRENCY}|/[=-]
   | (?i:[ap]\.m\.(?=[ ]\p{{Ll}}|,)|[ap]\.?m|o['’ ]?clock)
 )[²³]?(?:/(?:[kmd]?[glL]|h|hr|s|min|day|ha))?(?![\p{{L}}\d'’])"""
+# A form's line to write on. Three underscores beside a word are Markdown's emphasis, and four dots end a thought.
+BLANK = r"""(?<!_)(?:_{2,}+(?:[/-]_{2,}+)++|_{4,}+|(?<!\S)___(?!\w))|(?<![.…])(?:[.…]{5,}+|…{2}[.…]*+)"""
 PATTERN = rf"""
     `[^`\n]{{1,200}}+`   # code
+  | {BLANK}
   | \$?\{{\{{?[^{{}}\n]{{0,100}}+\}}\}}?   # placeholders
   | (?<!\d)%(?:\d\$|\(\w{{1,60}}+\))?[-+0\#]?\d?(?:\.\d)?[sdif@](?!\p{{L}})
   | (?<!\w)\$[A-Za-z_]\w*+ | %\w{{1,60}}+%
@@ -47,7 +50,7 @@ PATTERN = rf"""
     \p{{N}}
     (?:
         \p{{N}}|(?:[A-Z]++|[A-Za-z]{{1,3}}+)(?![A-Za-z'’])   # 5mg and H1N1, but not "2weeks"
-      | [.,:/–-](?=\p{{N}})|(?<=\b\d{{1,3}})[ \u00a0\u202f](?=\d{{3}}\b)   # 25,000, 9:30, 25 000
+      | (?:[.,:/–-]|[ ][–-][ ])(?=\p{{N}})|(?<=\b\d{{1,3}})[ \u00a0\u202f](?=\d{{3}}\b)   # 25,000, 9:30, 25 000
       | (?<=\.\d{{1,9}})\.[x*](?!\w)   # 2.14.x
     )*+
     (?:[ \u00a0\u202f]?{_UNIT}|%)?

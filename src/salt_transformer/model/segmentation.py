@@ -1,19 +1,20 @@
 """Cut a text into the sentences to translate and the layout to keep. Joined again, the pieces are the text."""
 
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 import regex
 
 from .conventions import Conventions
-from .literals import PATTERN
+from .literals import BLANK, PATTERN
 from .marks import LINK_END, TAG
 
 MOST_STRETCH = 2.5  # a sentence with no clause to cut at stays whole up to this many times what fits
 FEWEST_IN_A_CLAUSE = 3  # words
 SEARCHED = 1500  # characters on each side of the middle, for a place to cut
 _LETTER = regex.compile(r"\p{L}")
-_WHOLE = regex.compile(rf"{TAG}|{LINK_END}|&\#?\w{{2,8}};|{PATTERN}", regex.VERBOSE)
+_WHOLE = regex.compile(rf"(?P<tag>{TAG}|{LINK_END})|(?P<blank>{BLANK})|&\#?\w{{2,8}};|{PATTERN}", regex.VERBOSE)
 _LINE_START = regex.compile(
     r"""[\s\ufeff\u200b]*+(?:
         (?:
@@ -40,6 +41,15 @@ _NOT_AN_END = regex.compile(
 )
 _INITIAL = regex.compile(r"(?<=\b(?!I)\p{Lu})\.\s++(?P<next>\p{Lu}\p{L}*+(?!\.))?")  # J. Akello
 _CLAUSE_END = regex.compile(r"""(?r)[,;:—–\p{Sentence_Terminal}]["'”’»)\]*_\x01]*+""")
+_STATEMENT_GAP = regex.compile(
+    r"""(?<![\s\x02])[:;]?(?P<gap>\s*+(?P<blank>\x02)++(?:[\s\d]*+$|\s*+(?=\p{Lu})))   # Name ______ Age ______
+      | [:;]["'”’»)\]*_\x01]*+(?P<gap>\s++)
+      | (?<=\p{L}{2}:)(?P<gap>)(?=\p{Lu}\p{Ll})   # a missing space
+      | ,(?<=:[^:,]{1,80},)(?P<gap>\s++)(?=[^\s:,]++(?:\s++[^\s:,]++){0,2}+:)   # boys: 40, girls: 25
+      | (?<=[^\s\p{Pd}])(?!(?<=\d)\s*+\p{Pd}++\s*+\d)(?P<gap>(?P<dash>\s++\p{Pd}{1,2}+\s++|\s*+—\s*+))   # not 5 - 10
+    """,
+    regex.VERBOSE,
+)
 
 
 class Piece(NamedTuple):
@@ -48,8 +58,8 @@ class Piece(NamedTuple):
 
 
 def _covered(text: str) -> str:
-    """Of the same length, with nothing to cut at in a literal, and with 1 for each character of a tag."""
-    return _WHOLE.sub(lambda match: "\1" * len(match[0]) if match[0][0] in "<]" else "0" * len(match[0]), text)
+    """Of the same length, with nothing to cut at in a literal. A tag's characters become 1, and a blank's 2."""
+    return _WHOLE.sub(lambda match: ("\1" if match["tag"] else "\2" if match["blank"] else "0") * len(match[0]), text)
 
 
 def segment(text: str, is_common: Callable[[str, str], bool] = lambda word, context: False) -> list[Piece]:
@@ -85,6 +95,25 @@ def _gaps(line: str, covered: str, is_common: Callable[[str, str], bool]) -> Ite
             if _NOT_AN_END.match(line, match.start()) or (initial and not is_common(initial["next"] or "", context)):
                 continue
         yield match.span("gap")
+
+
+def statements(sentence: str) -> Iterator[Piece]:
+    """Cut after each field of a form, and at a colon, a semicolon or a lone dash that has words on both sides.
+
+    A corpus of single sentences has hardly any of these. Given one, a model copies or garbles what follows it.
+    """
+    covered, first = _covered(sentence), 0
+    gaps = list(_STATEMENT_GAP.finditer(covered))
+    if sum(gap["dash"] is not None for gap in gaps) > 1:  # they stand around an aside
+        gaps = [gap for gap in gaps if not gap["dash"]]
+    for gap, following in zip_longest(gaps, gaps[1:]):
+        start, end = gap.span("gap")
+        goes_on = gap["blank"] or _LETTER.search(covered, end, following.start() if following else len(sentence))
+        if goes_on and _LETTER.search(covered, first, start):
+            yield from (Piece(sentence[first:start], True), Piece(sentence[start:end], False))
+            first = end
+    if first < len(sentence):
+        yield Piece(sentence[first:], True)
 
 
 def cut_to_fit(sentence: str, fits: Callable[[str, float], bool], conventions: Conventions) -> Iterator[Piece]:

@@ -121,11 +121,11 @@ class Sentence:
         return " ".join(map("".join, words)), marks
 
     def opening_words(self) -> dict[int, str]:
-        """By their place in `seen`: ordinary words that have a capital for opening it, or a clause after a colon or a
-        quotation in it. One that another capital follows may be part of a name, as may a last one, as on a form."""
+        """By their place in `seen`: ordinary words that have a capital for opening it, or a quotation in it. One that
+        another capital follows may be part of a name, as may a last one."""
         words, found = self.seen.split(), {}
         for at, (word, after) in enumerate(zip(words, [*words[1:], ""], strict=False)):
-            opens = after and (words[at - 1].endswith(":") or at in self.quotations) if at else not self.carries_on
+            opens = after and at in self.quotations if at else not self.carries_on
             if opens and (after == "I" or not after[:1].isupper()) and (match := WORD.match(word)):
                 found[at] = match[0]
         return {at: word for at, word in found.items() if self.reading.has_needless_capital(word, self.source)}
