@@ -1,7 +1,7 @@
 """Make a run's best weights the bundled model: python training/bundle.py RUN DATA
 
-The run need not have finished. Confidence is fitted on DATA's dev split. Write the run's sources into the Credits of
-model_card.md first: they go into its config, and on to the models made from it.
+The run need not have finished. DATA's dev split fits its confidence, and chooses its routes. Write the run's sources
+into the Credits of model_card.md first: they go into its config, and on to the models made from it.
 """
 
 import json
@@ -17,6 +17,7 @@ from transformers import TrainerState
 from salt_transformer import BUNDLED_MODEL, load_corpus
 from salt_transformer.data.directions import available_directions, sentence_pairs
 from salt_transformer.engines.loading import load_engine
+from salt_transformer.evaluation.routes import score_routes
 from salt_transformer.training.calibration import fit_confidence
 from salt_transformer.training.writing.card import stated_terms
 from salt_transformer.training.writing.checkpoints import STATE
@@ -58,8 +59,11 @@ def bundle(run: Path, data: Path, folder: Path) -> None:
     source, record = best_weights(RunFolder(run))
     engine, dev = load_engine(source, "cpu", "torch"), load_corpus(data)["dev"].to_dict()
     pairs = {way: sentence_pairs(dev, way) for way in available_directions(dev)}
+    routes = score_routes(load_engine(source, "cpu"), pairs)
+    indirect = [str(way) for way, scores in routes.items() if scores.through_english > scores.directly]
     ours = {
         "directions": sorted(read(source / "config.json")["directions"], key=menu_order),
+        "through_english": sorted(indirect, key=menu_order),
         "confidence": fit_confidence(engine, pairs, CALIBRATION_PAIRS),
         "conventions": read(Path(BUNDLED_MODEL) / "config.json")["conventions"],  # which is where they are edited
         "terms": stated_terms(ModelCard.load(ROOT / "model_card.md")),

@@ -53,7 +53,6 @@ def test_a_pair_that_was_not_trained_goes_through_english(lines, narrow_model):
     texts = ["- Lutino tye ka cito i gang kwan.", "Lupur pito muranga ka kot ocako cwer.", "Ot yat tye kwene?"]
     english = narrow(*texts, options=("--to", "eng"))
     assert narrow(*texts, options=pair) == narrow(*english) == narrow(*texts)
-    assert lines(*texts, options=pair) != narrow(*texts)  # a pair that was trained goes directly
 
 
 def test_figures_links_and_addresses_come_through(lines):

@@ -66,9 +66,10 @@ def test_a_time_or_a_multiplied_figure_is_never_left_bare(lines):
     assert [item for item, line in zip(expected, lines(texts, "eng"), strict=True) if item in line] == expected
 
 
-def test_several_figures_get_a_note(results):
-    for result in results(["I have 3 goats and 12 cows.", "Boys: 40, girls: 25."], "lug"):
-        assert "beside its own word" in result.notes[-1]
+def test_several_figures_get_a_note_unless_each_is_translated_with_its_own_label(results):
+    sentence, fields = results(["I have 3 goats and 12 cows.", "Boys: 40, girls: 25."], "lug")
+    assert "beside its own word" in sentence.notes[-1]
+    assert re.fullmatch(r"Abalenzi\W+40, abawala\W+25\.", fields.text)
 
 
 @pytest.mark.parametrize(

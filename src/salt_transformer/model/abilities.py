@@ -15,6 +15,7 @@ class Abilities:
         directions: Such as `eng-lug`. Empty if they are not known.
         unlisted: Whether it may know pairs that `directions` lacks.
         stale: Those that its latest training left out.
+        through_english: Those that it knows, but translates better by way of English.
         needs_source: Whether it has to be told a text's language.
         any_source: Whether it takes sources that `languages`, which are then its targets, lack.
     """
@@ -26,13 +27,15 @@ class Abilities:
     translates: bool = True
     needs_source: bool = False
     any_source: bool = False
+    through_english: Sequence[str] = ()
 
     @classmethod
     def of(cls, config: Mapping[str, Any], languages: Sequence[str]) -> "Abilities":
         """From the fields of a `SaltConfig`."""
         directions, stale = (config.get(name) or () for name in ("directions", "stale_directions"))
         translates = config.get("trained_heads") != ["fill-mask"]
-        return cls(languages, directions, bool(config.get("unlisted_directions")), stale, translates)
+        unlisted, indirect = bool(config.get("unlisted_directions")), config.get("through_english") or ()
+        return cls(languages, directions, unlisted, stale, translates, through_english=indirect)
 
     def check_translates(self) -> None:
         if not self.translates:
@@ -42,7 +45,7 @@ class Abilities:
         if language not in self.languages:
             raise UsageError(f"This model has no language '{language}'. Choose one of: {', '.join(self.languages)}.")
 
-    def goes_directly(self, source: str, target: str) -> bool:
+    def knows(self, source: str, target: str) -> bool:
         return f"{source}-{target}" in self.directions or self.unlisted or not self.directions
 
     def sources_for(self, target: str) -> list[str]:
@@ -51,10 +54,10 @@ class Abilities:
 
     def route(self, source: str, target: str) -> list[str]:
         """The languages to translate into in turn: `target` alone, another on the way to it, or none if it can't."""
-        if self.goes_directly(source, target):
-            return [target]
+        if self.knows(source, target):
+            return ["eng", target] if f"{source}-{target}" in self.through_english else [target]
         for via in ("eng", *self.languages) if source != target else ():
-            if self.goes_directly(source, via) and self.goes_directly(via, target):
+            if self.knows(source, via) and self.knows(via, target):
                 return [via, target]
         return []
 

@@ -34,6 +34,8 @@ class SaltConfig(PreTrainedConfig):
         max_source_tokens: The longest source that training prepared it for. The pipeline cuts longer sentences up.
         directions: The pairs that the model was trained on, such as `"eng-lug"`. `None` if they are not known.
         stale_directions: Those of `directions` that the latest training left out, and so may have been forgotten.
+        through_english: Those of `directions` that score better on dev as two translations, and that the pipeline
+            therefore takes by way of English.
         unlisted_directions: Whether other tools have trained it, and so may have taught pairs that are not listed.
         trained_heads: Which of `"translation"`, `"fill-mask"` and `"text-generation"` the weights were trained for.
         terms: The weights' licence and credits. Here they outlast any tool that saves the model without its card.
@@ -71,6 +73,7 @@ class SaltConfig(PreTrainedConfig):
     max_source_tokens: int = 128
     directions: list[str] | None = None
     stale_directions: list[str] | None = None
+    through_english: list[str] | None = None
     unlisted_directions: bool = False
     trained_heads: list[str] | None = None
     terms: dict[str, Any] | None = None
@@ -97,7 +100,7 @@ class SaltConfig(PreTrainedConfig):
             return self
         config = copy.deepcopy(self)
         config.is_encoder_decoder = config.unlisted_directions = False
-        config.directions = config.stale_directions = config.trained_heads = None
+        config.directions = config.stale_directions = config.through_english = config.trained_heads = None
         config.confidence = config.vocabulary_hash = None
         return config
 

@@ -196,12 +196,9 @@ class Flow:
 
     def _carry(self, units: list[_Unit], progress: Progress | None) -> None:
         """Each goes to the first language of its route. One that is not yet there goes on from that, as a text."""
-        abilities = self.engine.abilities
-        pairs = {(unit.result.src_lang, unit.target) for unit in units}
-        first = {(source, target): abilities.route(source, target)[0] if source else target for source, target in pairs}
-        for (source, _), language in first.items():
-            abilities.warn_if_stale(source, language)
-        vias = [first[unit.result.src_lang, unit.target] for unit in units]
+        vias = list(map(self._first_stop, units))
+        for source, via in {(unit.result.src_lang, via) for unit, via in zip(units, vias, strict=True)}:
+            self.engine.abilities.warn_if_stale(source, via)
         parts = [self.cut(unit.text, unit.result.src_lang, via) for unit, via in zip(units, vias, strict=True)]
         sentences = [part for row in parts for part in row if isinstance(part, Sentence)]
         for sentence in sentences:
@@ -217,7 +214,7 @@ class Flow:
             result.notes += [note for part in done for note in part.notes] if done else [_UNREADABLE]
             if via != unit.target:
                 onward.append((result, via, self._split(result.text, via, unit.target)))
-                if self.aids and self.aids.terms(unit.text.split(), result.src_lang, unit.target):
+                if self._has_terms(unit):
                     result.notes.append("Check its terms, which the glossary may not have reached.")
         if onward:
             self._carry([unit for *_, passage in onward for unit in passage.units], progress)
@@ -225,6 +222,16 @@ class Flow:
             rest = passage.whole()
             result.text, result.confidence = rest.text, min(result.confidence, rest.confidence)
             result.notes += [f"Translated through {self.name_of(via)}.", *rest.notes]
+
+    def _first_stop(self, unit: _Unit) -> str:
+        """A glossary's terms can be placed only on the direct way, so a sentence with some takes that if it can."""
+        abilities, source = self.engine.abilities, unit.result.src_lang
+        via = abilities.route(source, unit.target)[0] if source else unit.target
+        is_held = via != unit.target and abilities.knows(str(source), unit.target) and self._has_terms(unit)
+        return unit.target if is_held else via
+
+    def _has_terms(self, unit: _Unit) -> bool:
+        return bool(self.aids and self.aids.terms(unit.text.split(), unit.result.src_lang, unit.target))
 
     def cut(self, text: str, source: str | None, target: str) -> list[str | Sentence]:
         """A sentence in the parts that the model is given, and what stands between them."""

@@ -75,7 +75,7 @@ class SaltPreTrainedModel(PreTrainedModel):
         config = copy.copy(self.config)
         config.trained_heads = list(dict.fromkeys([*(config.trained_heads or []), *sorted(self.practised)]))
         if "translation" in self.practised and not self.directions_are_listed:
-            config.unlisted_directions, config.stale_directions = True, None
+            config.unlisted_directions, config.stale_directions, config.through_english = True, None, None
             config.vocabulary_hash = None  # it may have been given another tokenizer
         return config
 

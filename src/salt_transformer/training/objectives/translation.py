@@ -125,6 +125,8 @@ class Translation(Objective):
         config.max_source_tokens = max(longest, config.max_source_tokens) if config.directions else longest
         config.stale_directions = [name for name in config.directions or [] if name not in taught] or None
         config.directions = list(dict.fromkeys([*(config.directions or []), *taught]))
+        own = set(map(str, self.directions))  # going through English would pass by what these pairs teach
+        config.through_english = [name for name in config.through_english or [] if name not in own] or None
         config.trained_heads = ["translation", *["fill-mask"] * bool(self.recipe.masked_lm_share)]
 
     def report(self, from_scratch: bool) -> None:
