@@ -16,10 +16,11 @@ class Direction(NamedTuple):
         return f"{self.source}-{self.target}"
 
 
-Pairs = dict[Direction, list[tuple[str, str]]]
+Pair = tuple[str, str]
+Pairs = dict[Direction, list[Pair]]
 
 
-def sentence_pairs(table: Table, direction: Direction) -> list[tuple[str, str]]:
+def sentence_pairs(table: Table, direction: Direction) -> list[Pair]:
     """The rows that have both sides."""
     pairs = zip(table[direction.source], table[direction.target], strict=True)
     return [(source, target) for source, target in pairs if source.strip() and target.strip()]

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import regex
 
-from ...data.directions import Direction
+from ...data.directions import Direction, Pair
 from ...data.table import Table
 from ...model.segmentation import sentence_case
 from ..workers import in_workers
 from .inventions import Inventor, term_words
 from .lexicon import WORD, Words, translations
 
-Pair = tuple[str, str]
 Span = tuple[int, int]
 
 MOST_ROWS = 15_000  # of a typical language, that are read for its words

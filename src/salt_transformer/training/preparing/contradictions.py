@@ -11,10 +11,9 @@ from math import ceil
 
 import numpy as np
 
+from ...data.directions import Pair
 from .alignment import align
 from .lexicon import WORD, Words
-
-Pair = tuple[str, str]
 
 MOST_PAIRS = 100_000  # of each kind, that are read for their links
 FEWEST_TIMES = 3  # that a link is made, to count as a habit

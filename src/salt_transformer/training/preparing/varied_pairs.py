@@ -8,10 +8,11 @@ from random import Random
 import numpy as np
 import torch
 
+from ...data.directions import Pair
 from ...model.tokenization_salt import SaltTokenizer
 from ..recipe import Recipe
 from ..workers import in_workers
-from .augmentation import NUMERAL, Augmenter, Pair
+from .augmentation import NUMERAL, Augmenter
 from .pairs import Encoded, PairDataset, TokenRows, encode
 
 NUMERAL_WEIGHT = 3  # a row with a numeral is this much likelier to be varied, as there are few
