@@ -4,6 +4,8 @@ python benchmarks/choosing.py --data SALT
 """
 
 import argparse
+from copy import copy
+from math import nan
 from statistics import fmean
 
 from common import print_table
@@ -26,7 +28,11 @@ def main() -> None:
     dev, engine = load_corpus(options.data)["dev"].to_dict(), Translator(options.model).engine
     pairs = {d: sentence_pairs(dev, d) for d in available_directions(dev) if options.all_directions or "eng" in d}
     references = [reference for rows in pairs.values() for _, reference in rows]
-    flows = {"Greedy": Flow(engine, num_beams=1), "Beams": Flow(engine, choose=False), "The default": Flow(engine)}
+    flows = {"Greedy": Flow(engine, num_beams=1), "Beams": Flow(engine, choose=False)}
+    if engine.wording:
+        flows["Without wording"] = Flow(copy(engine))
+        flows["Without wording"].engine.wording = None
+    flows["The default"] = Flow(engine)
 
     scores, ranking = {}, []
     for name, flow in flows.items():
@@ -39,7 +45,8 @@ def main() -> None:
         chrfs = [sentence_chrf(result.text, [text]).score for result, text in zip(results, references, strict=True)]
         sureness = [result.confidence for result in results]
         doubtful, sure = ([f for f, c in zip(chrfs, sureness, strict=True) if (c < DOUBTFUL) == low] for low in (1, 0))
-        figures = (spearmanr(sureness, chrfs).statistic, fmean(sureness), fmean(chrfs), fmean(doubtful), fmean(sure))
+        means = (fmean(group or [nan]) for group in (sureness, chrfs, doubtful, sure))  # a weak model is never sure
+        figures = (spearmanr(sureness, chrfs).statistic, *means)
         ranking.append([name, *(f"{figure:.2f}" for figure in figures), f"{len(doubtful) / len(chrfs):.0%}"])
 
     groups = {str(d): [d] for d in pairs}

@@ -28,7 +28,7 @@ def test_it_keeps_the_weights_gains_the_credits_and_leaks_nothing(
     ours, whole = (AutoModelForSeq2SeqLM.from_pretrained(path) for path in (folder, source))
     torch.testing.assert_close(ours.state_dict(), whole.half().float().state_dict(), atol=0, rtol=0)
     assert ours.config.terms == Translator().folder.config["terms"]
-    assert ours.config.confidence.keys() == {"forward", "both"}
+    assert ours.config.confidence.keys() == {"forward", "both", "worded"}
     record = json.loads((folder / "training_run.json").read_bytes())
     assert (record["finished"], record["steps"], record["best"]["step"]) == (finished, 2, 2)
     assert (run / "private").is_dir()

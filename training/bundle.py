@@ -16,6 +16,7 @@ from transformers import TrainerState
 
 from salt_transformer import BUNDLED_MODEL, load_corpus
 from salt_transformer.data.directions import available_directions, sentence_pairs
+from salt_transformer.engines.folders import COUNT_FILES
 from salt_transformer.engines.loading import load_engine
 from salt_transformer.evaluation.routes import score_routes
 from salt_transformer.training.calibration import fit_confidence
@@ -72,7 +73,7 @@ def bundle(run: Path, data: Path, folder: Path) -> None:
     # The config still says float32, so that is how these load.
     weights = {name: tensor.half() for name, tensor in load_file(source / "model.safetensors").items()}
     save_file(weights, folder / "model.safetensors", metadata={"format": "pt"})
-    for name in ("generation_config.json", "languages.safetensors", "tokenizer.json"):
+    for name in ("generation_config.json", "tokenizer.json", *COUNT_FILES):
         shutil.copyfile(source / name, folder / name)
     shutil.copyfile(run / "recipe.yaml", folder / "recipe.yaml")
     write(folder / RECORD, record)

@@ -86,7 +86,8 @@ def test_the_output_is_a_model_folder_that_can_be_made_again(data, write_recipe,
     record = train(data, tmp_path / "first", recipe=write_recipe(dropout=0.1), seed=3, device="cpu")
     assert {path.name for path in (tmp_path / "first").iterdir() if path.suffix != ".py"} == {
         *("config.json", "generation_config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"),
-        *("README.md", "recipe.yaml", "training_run.json", "training.png", "private", "languages.safetensors"),
+        *("README.md", "recipe.yaml", "training_run.json", "training.png", "private"),
+        *("languages.safetensors", "wording.safetensors"),
     }
     assert json.loads((tmp_path / "first" / "training_run.json").read_text()) == record
     assert (record["seed"], record["steps"], record["versions"]["torch"]) == (3, 8, torch.__version__)

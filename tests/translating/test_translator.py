@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from salt_transformer import BUNDLED_MODEL, Translator, load_corpus, train
 from salt_transformer.model.abilities import Abilities
-from salt_transformer.model.choosing import BACK_WEIGHT, translate_and_choose
+from salt_transformer.model.choosing import BACK_WEIGHTS, translate_and_choose
 from salt_transformer.model.confidence import calibrate
 from salt_transformer.model.detection import Detector
 from salt_transformer.model.engine import Engine, Hypothesis, Request
@@ -67,7 +67,8 @@ def test_training_stores_what_detection_and_confidence_need(write_jsonl, write_r
     train(write_jsonl(rows), tmp_path / "run", init="bundled", recipe=write_recipe(steps=1))
     assert Translator(tmp_path / "run").detect([*rows[0].values(), LUGANDA]) == ["qaa", "qab", "lug"]
     train(write_jsonl(rows), tmp_path / "scratch", recipe=write_recipe(steps=1))
-    assert set(json.loads((tmp_path / "scratch" / "config.json").read_bytes())["confidence"]) == {"forward", "both"}
+    curves = json.loads((tmp_path / "scratch" / "config.json").read_bytes())["confidence"]
+    assert curves.keys() == {"forward", "both", "worded"}
 
 
 def test_calibration_is_logistic_regression():
@@ -102,7 +103,7 @@ class Scripted(Engine):
 
 def test_the_hypothesis_that_explains_the_source_is_chosen_where_the_model_can_judge():
     engine, requests = Scripted(), [Request("a", "eng", "lug"), Request("b", "eng", "ach"), Request("c", None, "lug")]
-    best = max(engine.forward, key=lambda text: engine.forward[text] + BACK_WEIGHT * engine.back[text])
+    best = max(engine.forward, key=lambda text: engine.forward[text] + BACK_WEIGHTS["both"] * engine.back[text])
     assert [choice.text for choice in translate_and_choose(engine, requests, True)] == [best, "fluent", "fluent"]
     assert engine.scored == [(Request(text, "lug", "eng"), "a") for text in ("fluent", "faithful")]
     assert translate_and_choose(engine, requests, True, num_beams=1)[0].text == "fluent" != best

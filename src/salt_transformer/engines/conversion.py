@@ -13,10 +13,9 @@ import numpy as np
 from safetensors import deserialize
 from tokenizers import Tokenizer
 
-from ..model.detection import LANGUAGES_FILE
 from ..model.engine import length_limit
 from ..model.errors import UsageError
-from .folders import REMEDY, ModelFolder
+from .folders import COUNT_FILES, REMEDY, ModelFolder
 
 # A CPU without VNNI adds two products of a byte and a weight in 16 bits. 2 * 255 * 64 fits, and 2 * 255 * 127 does not.
 LARGEST_INT8_WEIGHT = 64
@@ -50,7 +49,7 @@ class _Network:
 
     def __init__(self, folder: ModelFolder) -> None:
         self.folder, self.config, self.width = folder, folder.config, folder.config["d_model"]
-        files = [path for path in folder.path.glob("*.safetensors") if path.name != LANGUAGES_FILE]
+        files = [path for path in folder.path.glob("*.safetensors") if path.name not in COUNT_FILES]
         whole = [path for path in files if path.name == "model.safetensors"]
         stored = (entry for path in whole or files for entry in deserialize(path.read_bytes()))
         self.weights = {name.removeprefix("model."): tensor for name, tensor in stored}

@@ -48,7 +48,7 @@ class CTranslate2Engine(TaggedEngine):
         self.ids = self.tokenizer.get_vocab()
         with folder.explained():
             super().__init__(folder.config, folder.languages, self.ids, folder.detector())
-        self.folder, self.runner, self.generation = folder, runner, folder.generation
+        self.folder, self.runner, self.generation, self.wording = folder, runner, folder.generation, folder.wording()
         self.tokens = {index: token for token, index in self.ids.items()}
         special = (token.content for token in self.tokenizer.get_added_tokens_decoder().values() if token.special)
         self.suppressed = [[token] for token in special if token != "</s>"]

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from ..drafts import filling, new_folder
 from ..model.abilities import Abilities
-from ..model.detection import LANGUAGES_FILE
 from ..model.errors import UsageError
 from .conversion import convert
-from .folders import EXPORT_KEY, TOKENIZER_FILES, ModelFolder
+from .folders import COUNT_FILES, EXPORT_KEY, TOKENIZER_FILES, ModelFolder
 
 QUANTIZATIONS = ("float32", "int8")
 
@@ -35,7 +34,7 @@ def export(output: str | Path, *, model: str | Path = "bundled", quantization: s
     with filling(place) as draft:
         for name, content in files.items():
             (draft / name).write_bytes(content)
-        for name in (*TOKENIZER_FILES, LANGUAGES_FILE, "README.md"):  # the weights keep their licence and credits
+        for name in (*TOKENIZER_FILES, *COUNT_FILES, "README.md"):  # the weights keep their licence and credits
             if (folder.path / name).is_file():
                 shutil.copyfile(folder.path / name, draft / name)
     return str(place)

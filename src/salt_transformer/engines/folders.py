@@ -14,10 +14,12 @@ from ..model.detection import LANGUAGES_FILE, Detector
 from ..model.engine import language_tag
 from ..model.errors import UsageError
 from ..model.stored_format import check_format
+from ..model.wording import WORDING_FILE, Wording
 
 BUNDLED_MODEL = str(Path(__file__).parents[1] / "pretrained")
 EXPORT_KEY = "salt_transformer"  # in the config.json of an export, which is CTranslate2's
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
+COUNT_FILES = (LANGUAGES_FILE, WORDING_FILE)  # saved with the tokenizer. A model translates without them.
 REMEDY = "Give the output folder of a finished `train`, a Hub id such as owner/name, or `bundled`."
 MOST_SPARE_EMBEDDINGS = 256  # a matrix may have been padded to a round size
 
@@ -138,3 +140,7 @@ class ModelFolder:
     def detector(self) -> Detector | None:
         with self.explained(LANGUAGES_FILE):
             return Detector.load(self.path / LANGUAGES_FILE) if (self.path / LANGUAGES_FILE).is_file() else None
+
+    def wording(self) -> Wording | None:
+        with self.explained(WORDING_FILE):
+            return Wording.load(self.path / WORDING_FILE) if (self.path / WORDING_FILE).is_file() else None

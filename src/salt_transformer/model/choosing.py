@@ -2,7 +2,8 @@
 
 A small model likes a fluent sentence that says less than the source, or something else. From such a sentence, the
 source is unlikely. So each hypothesis's score gains that of the source given the hypothesis. Nothing explains a word
-as well as a copy of it, so each frequent word that is left untranslated has a cost.
+as well as a copy of it, so each frequent word that is left untranslated has a cost. Where the model has the
+`wording.py` of a direction, that has a say too.
 """
 
 from collections.abc import Sequence
@@ -14,10 +15,10 @@ from .confidence import confidence
 from .engine import Engine, Hypothesis, Request
 from .sentence import faults
 
-BACK_WEIGHT = 0.6
+BACK_WEIGHTS = {"both": 0.6, "worded": 0.45}  # by the kind of total. The links between words do part of that job.
 COPY_COST = 0.4
 WIDER = 1.5  # unless the beams are given, a search to choose from has this many times the model's own
-REACH = 0.1  # a rival's score back is seldom better than the likeliest hypothesis's by more than this share
+REACH = 0.1  # a rival's score back is seldom better than the leader's by more than this share
 
 
 class Choice(NamedTuple):
@@ -42,9 +43,9 @@ def translate_and_choose(engine: Engine, requests: Sequence[Request], choose: bo
     found = list(map(_soundest, requests, (next(with_rivals if is_wide else alone) for is_wide in both_ways)))
     chosen = [Choice(row[0].text, confidence(row[0].score, "forward", engine.calibration)) for row in found]
 
-    rivals = {at: _with_costs(engine, requests[at], _distinct(row)) for at, row in enumerate(found) if both_ways[at]}
+    rivals = {at: _weighed(engine, requests[at], _distinct(row)) for at, row in enumerate(found) if both_ways[at]}
     best: dict[int, Hypothesis] = {}
-    for turn in (slice(1), slice(1, None)):  # the likeliest, and then the rivals that could still overtake it
+    for turn in (slice(1), slice(1, None)):  # the leader, and then the rivals that could still overtake it
         tried = [
             (index, hypothesis)
             for index, row in rivals.items()
@@ -56,7 +57,7 @@ def translate_and_choose(engine: Engine, requests: Sequence[Request], choose: bo
             if index not in best or total > best[index].score:
                 best[index] = Hypothesis(hypothesis.text, total)
     for index, (text, total) in best.items():
-        chosen[index] = Choice(text, confidence(total, "both", engine.calibration))
+        chosen[index] = Choice(text, confidence(total, kind_of_total(engine, requests[index]), engine.calibration))
     others = ([rival.text for rival in _distinct(row)] if len(row) > 1 else [] for row in found)
     return [it._replace(others=(*filter(it.text.__ne__, texts),)) for it, texts in zip(chosen, others, strict=True)]
 
@@ -68,11 +69,31 @@ def can_score_back(engine: Engine, request: Request) -> bool:
     return request.source is not None and is_trained
 
 
+def kind_of_total(engine: Engine, request: Request) -> str:
+    """Each kind has its own curve of confidence."""
+    return "worded" if engine.wording and engine.wording.knows(str(request.source), request.target) else "both"
+
+
+def with_wording(engine: Engine, request: Request, hypotheses: list[Hypothesis]) -> list[Hypothesis]:
+    if not engine.wording or kind_of_total(engine, request) != "worded":
+        return hypotheses
+    merits = engine.wording.merits(request.text, [it.text for it in hypotheses], str(request.source), request.target)
+    return [Hypothesis(text, score + merit) for (text, score), merit in zip(hypotheses, merits, strict=True)]
+
+
 def with_score_back(engine: Engine, requests: Sequence[Request], hypotheses: Sequence[Hypothesis]) -> list[float]:
     pairs = list(zip(requests, hypotheses, strict=True))
     backwards = [Request(hypothesis.text, request.target, str(request.source)) for request, hypothesis in pairs]
     scores = engine.score(backwards, [request.text for request in requests])
-    return [hypothesis.score + BACK_WEIGHT * back for hypothesis, back in zip(hypotheses, scores, strict=True)]
+    return [
+        hypothesis.score + BACK_WEIGHTS[kind_of_total(engine, request)] * back
+        for (request, hypothesis), back in zip(pairs, scores, strict=True)
+    ]
+
+
+def _weighed(engine: Engine, request: Request, hypotheses: list[Hypothesis]) -> list[Hypothesis]:
+    """With all but the score back, and the best first."""
+    return _distinct(with_wording(engine, request, _with_costs(engine, request, hypotheses)))
 
 
 def _with_costs(engine: Engine, request: Request, hypotheses: list[Hypothesis]) -> list[Hypothesis]:

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 DOUBTFUL = 0.5  # below this, a sentence needs a person's check
-# The slope and the offset of a logistic curve: for a hypothesis's own score, and for that plus its source's score given
-# it. They serve a model that has stored none, and steady the fit on a small dev split.
-USUAL = {"forward": (1.0, 0.5), "both": (0.7, 1.0)}
+# The slope and the offset of a logistic curve: for a hypothesis's own score, for that plus its source's score given it,
+# and for those with its wording. They serve a model that has stored none, and steady the fit on a small dev split.
+USUAL = {"forward": (1.0, 0.5), "both": (0.7, 1.0), "worded": (0.4, 1.1)}
 
 
 def confidence(score: float, kind: str, calibration: Mapping[str, Sequence[float]] | None) -> float:

@@ -11,6 +11,7 @@ from .abilities import Abilities
 from .conventions import Conventions
 from .detection import Detector
 from .reading import Reading
+from .wording import Wording
 
 # For beam search, where neither the call nor the model says otherwise. It stops once as many translations have ended
 # as there are beams, as CTranslate2's always does. That favours short ones, and the penalty makes up for it.
@@ -46,12 +47,14 @@ class Engine(ABC):
     Attributes:
         generation: The model's own settings for the search, by the names of a generation config.
         detector: Of the model's languages, if it has stored one.
+        wording: Of its training pairs, if it has stored that.
         calibration: See `confidence.py`.
     """
 
     abilities: Abilities
     generation: Mapping[str, Any]
     detector: Detector | None = None
+    wording: Wording | None = None
     reading = Reading()
     calibration: Mapping[str, Sequence[float]] | None = None
 

@@ -16,6 +16,7 @@ from transformers import BatchEncoding, TokenizersBackend
 from .detection import LANGUAGES_FILE, Detector
 from .engine import language_tag
 from .errors import UsageError
+from .wording import WORDING_FILE, Wording
 
 # The Rust tokenizer holds a call's template, padding and truncation as its own state, so calls take turns.
 # The lock is not an attribute, because a tokenizer must pickle.
@@ -42,10 +43,15 @@ class SaltTokenizer(TokenizersBackend):
         languages: The codes that have a tag.
         tgt_lang: The target for calls that name none. It is not saved.
         languages_file: What training learnt of the languages' spelling, for `detector`.
+        wording_file: What it counted of their words, for `wording`.
     """
 
     model_input_names = ["input_ids", "attention_mask"]
-    vocab_files_names = {**TokenizersBackend.vocab_files_names, "languages_file": LANGUAGES_FILE}
+    vocab_files_names = {
+        **TokenizersBackend.vocab_files_names,
+        "languages_file": LANGUAGES_FILE,
+        "wording_file": WORDING_FILE,
+    }
     _encoding_targets = False
 
     def __init__(
@@ -53,9 +59,11 @@ class SaltTokenizer(TokenizersBackend):
         languages: Sequence[str] = (),
         tgt_lang: str | None = None,
         languages_file: str | None = None,
+        wording_file: str | None = None,
         **kwargs: Any,
     ) -> None:
         self.detector = Detector.load(languages_file) if languages_file else None
+        self.wording = Wording.load(wording_file) if wording_file else None
         self.languages = list(languages)
         self.tgt_lang = tgt_lang
         super().__init__(languages=self.languages, **{"split_special_tokens": True, **kwargs})
@@ -66,12 +74,15 @@ class SaltTokenizer(TokenizersBackend):
         return kwargs
 
     def _save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> tuple[str, ...]:
-        files, path = super()._save_pretrained(save_directory, *args, **kwargs), Path(save_directory, LANGUAGES_FILE)
-        if self.detector is None:
-            path.unlink(missing_ok=True)  # another tokenizer's
-            return files
-        self.detector.save(path)
-        return (*files, str(path))
+        files = super()._save_pretrained(save_directory, *args, **kwargs)
+        for name, counts in {LANGUAGES_FILE: self.detector, WORDING_FILE: self.wording}.items():
+            path = Path(save_directory, name)
+            if counts is None:
+                path.unlink(missing_ok=True)  # another tokenizer's
+            else:
+                counts.save(path)
+                files = (*files, str(path))
+        return files
 
     def check_language(self, language: str) -> None:
         if language not in self.languages:

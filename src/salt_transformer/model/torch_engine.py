@@ -87,7 +87,7 @@ def log_probabilities(model: Any, sources: list[Ids], targets: list[Ids]) -> lis
 class TorchEngine(TaggedEngine):
     def __init__(self, model: Any, tokenizer: SaltTokenizer) -> None:
         super().__init__(vars(model.trained_config()), tokenizer.languages, tokenizer.get_vocab(), tokenizer.detector)
-        self.model, self.tokenizer = model, tokenizer
+        self.model, self.tokenizer, self.wording = model, tokenizer, tokenizer.wording
         self.generation = vars(model.generation_config)
 
     def encode(self, texts: list[str]) -> list[Ids]:

@@ -12,6 +12,7 @@ from ...model.tokenization_salt import SaltTokenizer
 from ..objectives.objective import Objective
 from ..preparing.new_languages import add_languages, grow_embedding
 from ..preparing.vocabulary import sample_texts, train_tokenizer
+from ..preparing.wording import learn_wording
 from ..recipe import Recipe
 from .base_model import Base
 
@@ -28,6 +29,11 @@ def starting_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) 
         language: sample_texts({language: column}, SPELLING_SENTENCES) for language, column in objective.table.items()
     }
     tokenizer.detector = Detector.learn(texts, base.tokenizer.detector if base else None)
+    wording = base.tokenizer.wording if base else None
+    # Where the base learnt from pairs that it has no counts of, those of the new pairs alone would mislead.
+    taught = {frozenset(name.split("-")) for name in (base and base.model.config.directions) or ()}
+    ways = [way for way in objective.directions if frozenset(way) not in taught or (wording and wording.knows(*way))]
+    tokenizer.wording = learn_wording(objective.table, ways, wording)
     return tokenizer
 
 

@@ -17,7 +17,7 @@ from transformers import TrainerState
 
 from ... import __version__
 from ...data.trained_rows import PRIVATE
-from ...model.detection import LANGUAGES_FILE
+from ...engines.folders import COUNT_FILES
 from ...model.errors import UsageError
 from ..recipe import Recipe, validate
 from .checkpoints import MODEL_FILES, STATE, Checkpoints, drafting, is_whole, replace_text, sync, writing_to
@@ -108,7 +108,7 @@ class RunFolder:
     def reopen(self, state: TrainerState) -> None:
         """Make a checkpoint to go further from: the one from before the decay, or else the model, at `state`."""
         self.checkpoints.remove()
-        files = [self.path / name for name in (*MODEL_FILES, LANGUAGES_FILE) if (self.path / name).is_file()]
+        files = [self.path / name for name in (*MODEL_FILES, *COUNT_FILES) if (self.path / name).is_file()]
         if is_whole(kept := self.checkpoints.before_decay):
             files, state = list(kept.iterdir()), TrainerState.load_from_json(str(kept / STATE))
             state.best_metric = state.best_global_step = None  # those weights are gone

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 
-from ...model.detection import LANGUAGES_FILE
+from ...engines.folders import COUNT_FILES
 from ...model.errors import UsageError
 from .card import CARD, for_the_hub
 from .checkpoints import MODEL_FILES
@@ -17,7 +17,8 @@ logger = logging.getLogger(__name__)
 # By name, so that nothing else that a user keeps in the folder is published.
 _FILES = {
     *MODEL_FILES,
-    *(LANGUAGES_FILE, "recipe.yaml", RECORD, PLOT),
+    *COUNT_FILES,
+    *("recipe.yaml", RECORD, PLOT),
     *(path.name for path in (Path(__file__).parents[2] / "model").glob("*.py")),
 }
 
