@@ -47,6 +47,11 @@ def _find(known: np.ndarray, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return known[places] == hashes, places
 
 
+def link_name(source: str, target: str) -> str:
+    """The same for both directions, such as `eng-lug`."""
+    return "-".join(sorted((source, target)))
+
+
 class WordLinks(NamedTuple):
     """Between two languages, in alphabetical order."""
 
@@ -71,7 +76,7 @@ class WordLinks(NamedTuple):
 class Wording:
     """
     Args:
-        links: By two codes in alphabetical order, such as `eng-lug`.
+        links: By `link_name`.
         phrases: By language, the sorted hashes of its usual runs of words.
     """
 
@@ -90,13 +95,13 @@ class Wording:
         save_file(arrays | {f"{name}.phrases": hashes for name, hashes in self.phrases.items()}, path)
 
     def knows(self, source: str, target: str) -> bool:
-        return "-".join(sorted((source, target))) in self.links
+        return link_name(source, target) in self.links
 
     def merits(self, text: str, translations: Sequence[str], source: str, target: str) -> list[float]:
         """For each translation: how well its words and the text's explain each other, and how usual its phrases are."""
         rows = [word_hashes(translation) or [_NO_WORD] for translation in translations]
         given, written = np.array(word_hashes(text) or [_NO_WORD], np.uint32), np.fromiter(chain(*rows), np.uint32)
-        links = self.links["-".join(sorted((source, target)))]
+        links = self.links[link_name(source, target)]
         if source < target:
             forward, back = np.log(UNLINKED + links.between(given, written))  # each is (given, written)
         else:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...data.directions import Direction
 from ...data.table import Table
-from ...model.wording import UNLINKED, Wording, WordLinks, joint, phrase_hashes, word_hashes
+from ...model.wording import UNLINKED, Wording, WordLinks, joint, link_name, phrase_hashes, word_hashes
 from .alignment import Sentences, align
 
 MOST_ROWS = 100_000  # past this, rows are taken evenly
@@ -33,11 +33,12 @@ def learn_wording(table: Table, directions: Sequence[Direction], base: Wording |
         columns[language] = sentences._replace(ids=ids)
 
     for first, second in sorted({tuple(sorted(direction)) for direction in directions}):
+        name = link_name(first, second)
         links = _links(columns[first], columns[second], hashes[first], hashes[second])
-        if known := wording.links.get(f"{first}-{second}"):
+        if known := wording.links.get(name):
             links = WordLinks.of(*map(np.concatenate, zip(known, links, strict=True)))
         if len(links.keys):
-            wording.links[f"{first}-{second}"] = links
+            wording.links[name] = links
     return wording if wording.links else None
 
 

@@ -9,6 +9,7 @@ from ...model.configuration_salt import SaltConfig
 from ...model.detection import Detector
 from ...model.modeling_salt import SaltPreTrainedModel
 from ...model.tokenization_salt import SaltTokenizer
+from ...model.wording import link_name
 from ..objectives.objective import Objective
 from ..preparing.new_languages import add_languages, grow_embedding
 from ..preparing.vocabulary import sample_texts, train_tokenizer
@@ -31,8 +32,8 @@ def starting_tokenizer(objective: Objective, recipe: Recipe, base: Base | None) 
     tokenizer.detector = Detector.learn(texts, base.tokenizer.detector if base else None)
     wording = base.tokenizer.wording if base else None
     # Where the base learnt from pairs that it has no counts of, those of the new pairs alone would mislead.
-    taught = {frozenset(name.split("-")) for name in (base and base.model.config.directions) or ()}
-    ways = [way for way in objective.directions if frozenset(way) not in taught or (wording and wording.knows(*way))]
+    taught = {link_name(*name.split("-")) for name in (base and base.model.config.directions) or ()}
+    ways = [way for way in objective.directions if link_name(*way) not in taught or (wording and wording.knows(*way))]
     tokenizer.wording = learn_wording(objective.table, ways, wording)
     return tokenizer
 
