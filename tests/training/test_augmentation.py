@@ -98,6 +98,20 @@ def test_scripts_without_spaces_or_shared_names_get_figures_alone():
     assert re.search(r"\d", str(varied)) and not re.search("[A-Za-z]", "".join(map("".join, varied)))
 
 
+@pytest.mark.parametrize(("stop", "endings"), [(".", {"..", "!!", "??"}), ("።", {".።", "!።", "?።"})])
+def test_a_phrase_is_also_taught_with_a_final_stop_and_a_sentence_gets_no_second(table, stop, endings):
+    direction, random = DIRECTIONS[0], Random(0)
+    table = table | {"qab": [text.replace(".", stop) for text in table["qab"]]}
+    augmenter = Augmenter(table, DIRECTIONS)
+
+    def added(pair):
+        varied = [augmenter.vary(pair, repeat(pair).__next__, direction, random) for _ in range(200)]
+        return {source[-1] + target[-1] for source, target in varied if (source[:-1], target[:-1]) == pair}
+
+    assert added(("bap dep", "pabw pedw")) == endings
+    assert not added((table["qaa"][1], table["qab"][1]))
+
+
 def test_each_epoch_varies_other_pairs_repeatably_and_in_batches_that_fit(table):
     tokenizer = train_tokenizer(sample_texts(table), list(table), 600)
     plain = PairDataset(table, DIRECTIONS, tokenizer, 20)

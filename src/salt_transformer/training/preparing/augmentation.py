@@ -1,6 +1,8 @@
 """Vary a pair of sentences, to teach what a clean corpus lacks: figures, new words, long sentences, careless typing."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import islice
 from math import ceil
 from random import Random
 from statistics import median
@@ -21,11 +23,13 @@ MOST_ROWS = 15_000  # of a typical language, that are read for its words
 # The chance of each change, in a pair that is varied. One that gets neither of the first two always gets the last.
 JOINING, TYPING, SUBSTITUTING = 0.15, 0.25, 0.4
 LABEL = 0.08  # in place of all those: one linked word, or a name, alone
+ENDING = 0.6  # in place of all those, for a phrase: both sides get a final stop
 JOINING_AGAIN = 0.35  # after each joining. Four or five of SALT's sentences make 60 words.
 # A figure in the place of one of these teaches where figures go, as in "3 goats" and "embuzi 3".
 NUMERAL = regex.compile(r"(?<![\w-])(?:two|three|four|five|six|seven|eight|nine|ten)(?![\w-])", regex.IGNORECASE)
 _ARTICLE = regex.compile(r"(?ri)(?<![\w-])(?:the|an?) ")  # matched backwards from a word
 _FINAL_STOP = regex.compile(r"\p{Sentence_Terminal}$")
+_PHRASE = regex.compile(r"(?:\S++\s++){0,4}+\S*\w")  # with no final stop
 _ASIDES = (" {}", ", {}", ": {}", " ({})")
 
 
@@ -40,6 +44,7 @@ class Augmenter:
     def __init__(self, table: Table, directions: Sequence[Direction], workers: int = 0) -> None:
         stride = ceil(median(sum(map(bool, column)) for column in table.values()) / MOST_ROWS) or 1
         self.words = words = {language: Words(column, stride) for language, column in table.items()}
+        self.stops = {language: _usual_stop(column) for language, column in table.items()}
         pairs = list({Direction(*sorted(direction)) for direction in directions})
         found = in_workers(lambda pair: translations(words[pair.source], words[pair.target]), pairs, workers)
         self.lexicons = dict(zip(pairs, found, strict=True))
@@ -50,16 +55,24 @@ class Augmenter:
 
     def vary(self, pair: Pair, another: Callable[[], Pair], direction: Direction, random: Random) -> Pair:
         """`pair`, changed alike on both sides. It may be joined to others of the same direction, from `another`."""
+        pair = pair[0].strip(), pair[1].strip()
+        if all(map(_PHRASE.fullmatch, pair)) and self.stops[direction.source] and random.random() < ENDING:
+            return self._end(pair, direction, random)
         if random.random() < LABEL and (label := self._label(pair, direction, random)):
             return label
         joining, typing = random.random() < JOINING, random.random() < TYPING
-        pair = pair[0].strip(), pair[1].strip()
         if random.random() < SUBSTITUTING or not (joining or typing):
             pair = self._substitute(pair, direction, random)
         while joining:
             other = self._substitute(another(), direction, random) if random.random() < SUBSTITUTING else another()
             pair, joining = self._join(pair, other, direction), random.random() < JOINING_AGAIN
         return self._mistype(pair, direction, random) if typing else pair
+
+    def _end(self, pair: Pair, direction: Direction, random: Random) -> Pair:
+        """People type "Good night.", which a model does not take for the "Good night" of a word list."""
+        mark = random.choice("..!?")
+        source, target = (self.stops[language].replace(".", mark) for language in direction)
+        return pair[0] + source, pair[1] + target
 
     def _label(self, pair: Pair, direction: Direction, random: Random) -> Pair | None:
         """As on a form. A model that has seen only sentences makes one of it."""
@@ -137,6 +150,12 @@ class Augmenter:
                     kind = "figure"
                 slots.append(_Slot((matches[0].span(), matches[1].span()), kind))
         return slots
+
+
+def _usual_stop(column: Sequence[str]) -> str:
+    """Empty for a language that writes none."""
+    stops = Counter(stop for cell in islice(filter(None, column), MOST_ROWS) for stop in _FINAL_STOP.findall(cell))
+    return max(stops, key=stops.__getitem__, default="").replace("?", ".")
 
 
 def _rewrite(text: str, edits: dict[Span, str], language: str) -> str:
