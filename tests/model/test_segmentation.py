@@ -50,6 +50,7 @@ def test_layout_is_not_translated():
         ("It rained—we stayed.", ["It rained", "we stayed."]),
         ("Boys: 40, big girls: 25.", ["Boys: 40,", "big girls: 25."]),
         ("Name: ________ Age ......... Date__/__/____", ["Name:", "Age", "Date"]),
+        ("Monday - maths - room 4", ["Monday", "maths", "room 4"]),
         ("Introduction ........ 3", ["Introduction"]),
     ],
 )
@@ -61,7 +62,6 @@ def test_statements_and_fields_are_found(text, expected):
     "text",
     [
         "Time: 9:30",
-        "Farmers – mostly women – grow beans.",
         "Come at 8 am - 5 pm daily.",
         "A well-fed cow",
         'See <a style="a: b; c: d">this</a> &amp; that at https://example.org/a;b now',

@@ -28,6 +28,11 @@ def test_a_name_beside_a_label_is_kept(translator):
     assert speech.startswith("Okello: ")
 
 
+def test_a_part_that_is_kept_as_a_name_gets_a_note(translator):
+    [result] = translator.translate("Zorbil: two cups a day.", "lug", "eng")
+    assert result.text.startswith("Zorbil: ") and any("Zorbil" in note for note in result.notes)
+
+
 @pytest.mark.parametrize("blank", ["___", "________", "..........", "………", "__/__/____"])
 def test_a_blank_comes_through_as_a_word_would(translator, blank):
     [result] = texts(translator, f"The cow eats {blank} every day.")

@@ -13,7 +13,10 @@ from transformers import AutoTokenizer, pipeline
 
 from salt_transformer import BUNDLED_MODEL, Translator, export, train
 from salt_transformer.data.directions import Direction
+from salt_transformer.model.choosing import Choice
 from salt_transformer.model.errors import UsageError
+from salt_transformer.model.finishing import finish_all
+from salt_transformer.model.sentence import Sentence
 from salt_transformer.model.wording import (
     COPIED,
     LINK_WEIGHT,
@@ -79,6 +82,13 @@ def test_a_wrong_missing_or_added_word_loses_however_the_text_is_typed():
     assert word_hashes("n'ebbaluwa é 12") == word_hashes("Nꞌebbaluwa e\u0301 0772")
 
 
+def test_each_word_is_tied_to_its_translation_whichever_is_the_source():
+    wording, english, luganda = learn_wording(table(), BOTH_WAYS), ["Dog,", "water", "?"], ["n'amazzi", "kkapa", "mbwa"]
+    ties = wording.ties(english, luganda, "eng", "lug")
+    assert np.argwhere(ties > 0.5).tolist() == [[0, 2], [1, 0]]
+    assert np.array_equal(wording.ties(luganda, english, "lug", "eng"), ties.T)
+
+
 def test_nothing_that_only_one_sentence_has_is_stored_as_a_phrase():
     columns, secret = table(), "Auma owes Auma owes money"
     columns = {"eng": [*columns["eng"], secret, secret.upper()], "lug": [*columns["lug"], "a", "b"]}
@@ -108,9 +118,17 @@ def bare(tmp_path):
     return shutil.copytree(BUNDLED_MODEL, tmp_path / "bare", ignore=shutil.ignore_patterns(WORDING_FILE))
 
 
+def test_a_mark_follows_the_links_where_the_model_has_no_opinion(bare, monkeypatch):
+    engine = Translator(bare).flow.engine
+    engine.wording = learn_wording(table(), BOTH_WAYS)
+    monkeypatch.setattr(engine, "word_scores", lambda requests, rows: [[0.0] * len(row) for row in rows])
+    sentence = Sentence("<b>dog</b> sees goat", engine.reading, "eng", "lug")
+    assert finish_all(engine, [(sentence, Choice("mbuzi eraba mbwa", 1.0))])[0].text == "mbuzi eraba <b>mbwa</b>"
+
+
 def test_it_sways_the_choice_on_every_engine_and_survives_saving(bare, tmp_path):
     text = "Abalimi baafuna amakungula amalungi omwaka oguwedde."
-    [(sentence, choice)] = (flow := Translator(bare).flow).read(flow.cut(text, "lug", "eng"))
+    [(sentence, choice)] = (flow := Translator(bare).flow).read([Sentence(text, flow.engine.reading, "lug", "eng")])
     wanted = next(other for other in choice.others if word_hashes(other) != word_hashes(choice.text))
     taught = {"lug": [text] * 20, "eng": [f"{start} {wanted} {end}" for start, end in [("", "x"), ("y", "")] * 10]}
     tokenizer = AutoTokenizer.from_pretrained(bare)

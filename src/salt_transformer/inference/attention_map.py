@@ -8,6 +8,7 @@ import regex
 import torch
 from torch import Tensor
 
+from ..model.cutting import parts_to_draw
 from ..model.errors import UsageError
 from ..model.finishing import finish_all
 from ..model.flow import Flow
@@ -97,8 +98,7 @@ def _first_sentence(engine: TorchEngine, text: str, source: str | None, target: 
     if whole and source is None and engine.detector:
         engine.abilities.check_language(target)
         source = engine.detector.sources(list(map(readable, whole)), [target] * len(whole), [0] * len(whole))[0]
-    parts = (part for piece in whole for part in Flow(engine).cut(piece, source, target))
-    sentences = [part for part in parts if isinstance(part, Sentence)]
+    sentences = [part for piece in whole for part in parts_to_draw(engine, piece, source, target)]
     if not sentences:
         raise UsageError("The text has no words, so the model does not see it. Type a sentence.")
     if len(sentences) > 1:

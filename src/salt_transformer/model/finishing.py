@@ -1,11 +1,14 @@
 """Put back what was set aside from each sentence, which takes knowing which words translate which.
 
 The model is asked: the words of a translation that grow unlikely when some of the source is hidden translate that part.
-So any engine that can score will do, and a sentence with nothing to place costs nothing.
+So any engine that can score will do, and a sentence with nothing to place costs nothing. But hiding a word
+unsettles its neighbours too, so where the model has a `wording.py`, its links have a say.
 """
 
 from collections.abc import Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from .choosing import Choice
 from .engine import Engine, Request
@@ -14,6 +17,7 @@ from .marks import Span
 from .sentence import Sentence
 
 MOST_SPANS = 10  # that are asked about, in one sentence. The rest go about as far into it as they were.
+FAINT_TIE = 0.03  # a link between two words that is weaker says little
 
 
 class Finished(NamedTuple):
@@ -35,7 +39,7 @@ def finish_all(engine: Engine, translated: Sequence[tuple[Sentence, Choice]]) ->
 
     def evidence(sentence: Sentence, span: Span) -> Sequence[float]:
         whole, hidden = answers[question(sentence, None)], answers[question(sentence, span)]
-        return [before - after for before, after in zip(whole, hidden, strict=True)]
+        return (np.subtract(whole, hidden) + _linked(engine, sentence, words[sentence], span)).tolist()
 
     finished = []
     for sentence, choice in translated:
@@ -47,3 +51,13 @@ def finish_all(engine: Engine, translated: Sequence[tuple[Sentence, Choice]]) ->
             notes = ["The model repeated or miscopied a figure, and that was mended. Check where each stands."]
         finished.append(Finished(text, choice.confidence, notes + sentence.cautions()))
     return finished
+
+
+def _linked(engine: Engine, sentence: Sentence, words: list[str], span: Span) -> np.ndarray:
+    """For each of `words`, in nats: how much more it is tied to that stretch of the source than to the rest."""
+    direction = str(sentence.source), str(sentence.target)
+    if not engine.wording or not engine.wording.knows(*direction):
+        return np.zeros(len(words))
+    ties = engine.wording.ties(sentence.seen.split(), words, *direction)
+    inside, outside = (rows.max(0, initial=0) for rows in (ties[slice(*span)], np.delete(ties, slice(*span), 0)))
+    return np.log((FAINT_TIE + inside) / (FAINT_TIE + outside))

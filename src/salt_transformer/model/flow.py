@@ -8,20 +8,21 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Protocol
 
 from .capitals import best_readings
 from .choosing import Choice, can_choose, translate_and_choose
+from .cutting import Cut, looks_like_a_name
 from .engine import Engine, Request
 from .errors import UsageError
 from .finishing import finish_all
-from .segmentation import cut_to_fit, readable, segment, statements
+from .segmentation import readable, segment
 from .sentence import Sentence
 from .wrapped_lines import join_wrapped_lines, looks_wrapped
 
 NAME_CONFIDENCE = 0.4  # it may be a word that the model never saw
 CHUNK = 2048  # sentences that the engine gets at a time
-LONGEST_PART = 5000  # characters, marks included
 _UNREADABLE = "Not translated: the model does not know its letters."
 _SURROGATE = re.compile("[\ud800-\udfff]")
 Progress = Callable[[int, int], None]  # is told how many sentences are done, and of how many
@@ -162,13 +163,10 @@ class Flow:
         return found is not None
 
     def _is_a_name(self, unit: _Unit) -> bool:
-        if is_name := self._looks_like_a_name(unit.text):
+        if is_name := looks_like_a_name(self.engine, unit.text):
             unit.result.notes.append("Not translated: it looks like a name.")
             unit.result.confidence = NAME_CONFIDENCE
         return is_name
-
-    def _looks_like_a_name(self, text: str) -> bool:
-        return len(text) < 100 and self.engine.reading.is_name(readable(text))
 
     def _find_languages(self, units: list[_Unit]) -> list[_Unit]:
         """Returns those that are to be translated. The others get a note."""
@@ -199,69 +197,45 @@ class Flow:
         vias = list(map(self._first_stop, units))
         for source, via in {(unit.result.src_lang, via) for unit, via in zip(units, vias, strict=True)}:
             self.engine.abilities.warn_if_stale(source, via)
-        parts = [self.cut(unit.text, unit.result.src_lang, via) for unit, via in zip(units, vias, strict=True)]
-        sentences = [part for row in parts for part in row if isinstance(part, Sentence)]
+        cuts = [
+            Cut(self.engine, unit.text, unit.result.src_lang, via, partial(self._terms_in, unit))
+            for unit, via in zip(units, vias, strict=True)
+        ]
+        sentences = [sentence for cut in cuts for sentence in cut.sentences]
         for sentence in sentences:
             if self.aids:
                 words = list(map(sentence.label, sentence.seen.split()))
                 sentence.terms = self.aids.terms(words, sentence.source, str(sentence.target))
         results = finish_all(self.engine, self.read(sentences, progress))
         finished, onward = dict(zip(sentences, results, strict=True)), []
-        for unit, via, row in zip(units, vias, parts, strict=True):
-            result, done = unit.result, [finished[part] for part in row if isinstance(part, Sentence)]
-            result.text = "".join(part if isinstance(part, str) else finished[part].text for part in row)
-            result.confidence = min((part.confidence for part in done), default=0.0)
-            result.notes += [note for part in done for note in part.notes] if done else [_UNREADABLE]
+        for unit, via, cut in zip(units, vias, cuts, strict=True):
+            result, done = unit.result, [finished[sentence] for sentence in cut.sentences]
+            result.text = cut.joined({sentence: finished[sentence].text for sentence in cut.sentences})
+            result.confidence = min((part.confidence for part in done), default=NAME_CONFIDENCE if cut.names else 0.0)
+            result.notes += [note for part in done for note in part.notes] if done or cut.names else [_UNREADABLE]
+            result.notes += [f"Not translated: {name} looks like a name." for name in cut.names]
             if via != unit.target:
                 onward.append((result, via, self._split(result.text, via, unit.target)))
-                if self._has_terms(unit):
+                if self._terms_in(unit, unit.text):
                     result.notes.append("Check its terms, which the glossary may not have reached.")
         if onward:
             self._carry([unit for *_, passage in onward for unit in passage.units], progress)
         for result, via, passage in onward:
-            rest = passage.whole()
-            result.text, result.confidence = rest.text, min(result.confidence, rest.confidence)
-            result.notes += [f"Translated through {self.name_of(via)}.", *rest.notes]
+            last = passage.whole()
+            result.text, result.confidence = last.text, min(result.confidence, last.confidence)
+            result.notes += [f"Translated through {self.name_of(via)}.", *last.notes]
 
     def _first_stop(self, unit: _Unit) -> str:
         """A glossary's terms can be placed only on the direct way, so a sentence with some takes that if it can."""
         abilities, source = self.engine.abilities, unit.result.src_lang
         via = abilities.route(source, unit.target)[0] if source else unit.target
-        is_held = via != unit.target and abilities.knows(str(source), unit.target) and self._has_terms(unit)
-        return unit.target if is_held else via
+        could_go_directly = via != unit.target and abilities.knows(str(source), unit.target)
+        return unit.target if could_go_directly and self._terms_in(unit, unit.text) else via
 
-    def _has_terms(self, unit: _Unit) -> bool:
-        return bool(self.aids and self.aids.terms(unit.text.split(), unit.result.src_lang, unit.target))
-
-    def cut(self, text: str, source: str | None, target: str) -> list[str | Sentence]:
-        """A sentence in the parts that the model is given, and what stands between them."""
-        pieces, parts = list(statements(text)), list[str | Sentence]()
-        wanted = [has_words and not self._looks_like_a_name(piece) for piece, has_words in pieces]
-        if not any(wanted):
-            return self._fitting(text, source, target)
-        for number, ((piece, _), is_wanted) in enumerate(zip(pieces, wanted, strict=True)):
-            carries_on, is_cut = number > 0 and not piece[:1].isupper(), number < len(pieces) - 1
-            parts += self._fitting(piece, source, target, carries_on, is_cut) if is_wanted else [piece]
-        return parts
-
-    def _fitting(
-        self, text: str, source: str | None, target: str, carries_on: bool = False, is_cut: bool = False
-    ) -> list[str | Sentence]:
-        engine, reading = self.engine, self.engine.reading
-        whole = Sentence(text, reading, source, target, carries_on, is_cut) if len(text) < LONGEST_PART else None
-        if whole and engine.fits(whole.seen):
-            return [whole if whole.has_words else text]
-
-        def fits(part: str, stretch: float) -> bool:
-            could = len(part) < LONGEST_PART and engine.fits(" ".join("a" * len(part.split())), 2 * stretch)  # quick
-            return could and engine.fits(Sentence(part, reading, source, target).seen, stretch)
-
-        pieces = list(cut_to_fit(text, fits, reading.conventions))
-        parts = (
-            Sentence(piece, reading, source, target, carries_on or number > 0, is_cut or number < len(pieces) - 1)
-            for number, (piece, _) in enumerate(pieces)
-        )
-        return [part if part.has_words else part.text for part in parts]
+    def _terms_in(self, unit: _Unit, text: str) -> list[str]:
+        words = text.split()
+        terms = self.aids.terms(words, unit.result.src_lang, unit.target) if self.aids else []
+        return [" ".join(words[slice(*span)]) for span, _ in terms]
 
     def read(self, sentences: Sequence[Sentence], progress: Progress | None = None) -> list[tuple[Sentence, Choice]]:
         """Each as the model was given it, with what the model made of it."""

@@ -5,6 +5,7 @@ They are lifted off the sentence, and laid on the words of its translation that 
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import regex
 
@@ -12,6 +13,7 @@ TAG = r"""</?[A-Za-z][\w:.-]*+(?:\s(?:[^<>"']|"[^"<>]{0,2000}+"|'[^'<>]{0,2000}+
 LINK_END = r"\]\[[^\[\]]{1,200}+\]|\]\((?:[^()\s]|\([^()\s]{0,200}+\)){0,2000}+(?:[ ]\"[^\"]{0,200}+\")?\)"
 MARK = rf"""{TAG}|{LINK_END}|!\[|\*{{1,3}}|_{{1,3}}|~~|[\p{{Ps}}\p{{Pe}}"“”«»‹›]
   | (?<![\w'‘’])['‘](?=\w(?:[^'‘’]|\b['’]\b){{0,200}}+(?<!\s)['’](?!\w))|(?<!\s)['’](?!\w)"""
+ASIDE_PLACES = [chr(0xF0000 + number) for number in range(20)]  # private-use characters, for `asides.py`
 _VOID = {"br", "hr", "img", "input", "meta", "link", "wbr"}
 _KINDS = {"![": "[", "]": "[", ")": "(", "”": '"', "“": '"', "„": '"', "»": "«", "›": "‹", "’": "'", "‘": "'"}
 _END_MARKS = regex.compile(r"(?r)[\p{Terminal_Punctuation}…]*+")
@@ -103,7 +105,20 @@ class Marks:
     def spans(self) -> set[Span]:
         """Those that `lay_on` may need evidence for."""
         spans = {pair.source for pair in self.pairs if pair.source[0] < pair.source[1]} - {(0, self.words)}
-        return spans | {(mark.place - 1, mark.place) for mark in self._loose() if 0 < mark.place < self.words}
+        return spans | {span for mark in self._loose() if 0 < mark.place < self.words for span in self._beside(mark)}
+
+    def _beside(self, mark: Mark) -> list[Span]:
+        """A symbol goes with the word before it. An aside follows a whole phrase, whose words may change places."""
+        if mark.text in ASIDE_PLACES:
+            return [(0, mark.place), (mark.place, self.words)]
+        return [(mark.place - 1, mark.place)]
+
+    def _word_before(self, mark: Mark, room: range, evidence: Evidence) -> int:
+        before, *after = map(evidence, self._beside(mark))
+        if not after:
+            return best_run(before, room)[1] - 1
+        leads = list(accumulate(before[at] - after[0][at] for at in room[:-1] or room))
+        return room[leads.index(max(leads))]
 
     def _loose(self) -> list[Mark]:
         empty = (pair for pair in self.pairs if pair.source[0] >= pair.source[1])
@@ -149,8 +164,7 @@ class Marks:
                     holder = holder.parent
                 room = range(*holder.target) if holder and holder.target else range(len(words))
                 at_end = mark.place >= (holder.source[1] if holder else self.words)
-                at = room[-1] if at_end else best_run(evidence((mark.place - 1, mark.place)), room)[1] - 1
-                ends[at].append(mark)
+                ends[room[-1] if at_end else self._word_before(mark, room, evidence)].append(mark)
         return " ".join(map(_marked, starts, words, ends)), is_unclear
 
 

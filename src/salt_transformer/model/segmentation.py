@@ -41,13 +41,14 @@ _NOT_AN_END = regex.compile(
 )
 _INITIAL = regex.compile(r"(?<=\b(?!I)\p{Lu})\.\s++(?P<next>\p{Lu}\p{L}*+(?!\.))?")  # J. Akello
 _CLAUSE_END = regex.compile(r"""(?r)[,;:—–\p{Sentence_Terminal}]["'”’»)\]*_\x01]*+""")
+DASH = r"(?<=[^\s\p{Pd}])(?!(?<=\d)\s*+\p{Pd}++\s*+\d)(?:\s++\p{Pd}{1,2}+\s++|\s*+—\s*+)"  # not 5 - 10
 _STATEMENT_GAP = regex.compile(
     r"""(?<![\s\x02])[:;]?(?P<gap>\s*+(?P<blank>\x02)++(?:[\s\d]*+$|\s*+(?=\p{Lu})))   # Name ______ Age ______
       | [:;]["'”’»)\]*_\x01]*+(?P<gap>\s++)
       | (?<=\p{L}{2}:)(?P<gap>)(?=\p{Lu}\p{Ll})   # a missing space
       | ,(?<=:[^:,]{1,80},)(?P<gap>\s++)(?=[^\s:,]++(?:\s++[^\s:,]++){0,2}+:)   # boys: 40, girls: 25
-      | (?<=[^\s\p{Pd}])(?!(?<=\d)\s*+\p{Pd}++\s*+\d)(?P<gap>(?P<dash>\s++\p{Pd}{1,2}+\s++|\s*+—\s*+))   # not 5 - 10
-    """,
+    """
+    f"| (?P<gap>{DASH})",
     regex.VERBOSE,
 )
 
@@ -57,7 +58,7 @@ class Piece(NamedTuple):
     translate: bool
 
 
-def _covered(text: str) -> str:
+def cover(text: str) -> str:
     """Of the same length, with nothing to cut at in a literal. A tag's characters become 1, and a blank's 2."""
     return _WHOLE.sub(lambda match: ("\1" if match["tag"] else "\2" if match["blank"] else "0") * len(match[0]), text)
 
@@ -69,7 +70,7 @@ def segment(text: str, is_common: Callable[[str, str], bool] = lambda word, cont
         start = _LINE_START.match(line).end()
         body = line[start:].rstrip()
         pieces.append(Piece(line[:start], False))
-        covered, first = _covered(body), 0
+        covered, first = cover(body), 0
         for gap in (*_gaps(body, covered, is_common), (len(body), len(body))):
             pieces.append(Piece(body[first : gap[0]], _LETTER.search(covered, first, gap[0]) is not None))
             pieces.append(Piece(body[slice(*gap)], False))
@@ -98,14 +99,12 @@ def _gaps(line: str, covered: str, is_common: Callable[[str, str], bool]) -> Ite
 
 
 def statements(sentence: str) -> Iterator[Piece]:
-    """Cut after each field of a form, and at a colon, a semicolon or a lone dash that has words on both sides.
+    """Cut after each field of a form, and at a colon, a semicolon or a dash that has words on both sides.
 
     A corpus of single sentences has hardly any of these. Given one, a model copies or garbles what follows it.
     """
-    covered, first = _covered(sentence), 0
+    covered, first = cover(sentence), 0
     gaps = list(_STATEMENT_GAP.finditer(covered))
-    if sum(gap["dash"] is not None for gap in gaps) > 1:  # they stand around an aside
-        gaps = [gap for gap in gaps if not gap["dash"]]
     for gap, following in zip_longest(gaps, gaps[1:]):
         start, end = gap.span("gap")
         goes_on = gap["blank"] or _LETTER.search(covered, end, following.start() if following else len(sentence))
@@ -134,7 +133,7 @@ def _best_break(sentence: str, conventions: Conventions, anywhere: bool) -> tupl
     if (margin := len(sentence) // 2 - SEARCHED) > 0:
         start, end = _best_break(sentence[margin:-margin], conventions, anywhere=True) or (SEARCHED, SEARCHED)
         return margin + start, margin + end
-    covered, middle = _covered(sentence), len(sentence) // 2
+    covered, middle = cover(sentence), len(sentence) // 2
     kept = {space for match in conventions.expression.finditer(sentence) for space in range(*match.span())}
     gaps = []
     spaces = [space for space in regex.finditer(r"\s++", covered) if space.start() not in kept]

@@ -1,7 +1,7 @@
 """How the training pairs were worded: which words translate which, and which runs of words recur.
 
 A small network forgets much of what it saw only a few times, and counts forget nothing. So they help to choose among
-its hypotheses. Words are stored as hashes, and all figures as the same one.
+its hypotheses, and to tell which of its words stands for which. Words are stored as hashes, and all figures as one.
 """
 
 import unicodedata
@@ -97,15 +97,25 @@ class Wording:
     def knows(self, source: str, target: str) -> bool:
         return link_name(source, target) in self.links
 
+    def _chances(self, given: np.ndarray, written: np.ndarray, source: str, target: str) -> np.ndarray:
+        """(2, given, written): that the written word translates the given one, and the reverse."""
+        links = self.links[link_name(source, target)]
+        return links.between(given, written) if source < target else links.between(written, given).swapaxes(1, 2)[::-1]
+
+    def ties(self, given: Sequence[str], written: Sequence[str], source: str, target: str) -> np.ndarray:
+        """(given, written): how surely two words translate each other. One such as `n'amazzi` goes by its best part."""
+        sides = [[word_hashes(word) or [_NO_WORD] for word in words] for words in (given, written)]
+        first, second = (np.fromiter(chain(*side), np.uint32) for side in sides)
+        ties = self._chances(first, second, source, target).mean(0)
+        for axis, side in enumerate(sides):
+            ties = np.maximum.reduceat(ties, np.cumsum([0, *map(len, side[:-1])]), axis)
+        return ties
+
     def merits(self, text: str, translations: Sequence[str], source: str, target: str) -> list[float]:
         """For each translation: how well its words and the text's explain each other, and how usual its phrases are."""
         rows = [word_hashes(translation) or [_NO_WORD] for translation in translations]
         given, written = np.array(word_hashes(text) or [_NO_WORD], np.uint32), np.fromiter(chain(*rows), np.uint32)
-        links = self.links[link_name(source, target)]
-        if source < target:
-            forward, back = np.log(UNLINKED + links.between(given, written))  # each is (given, written)
-        else:
-            back, forward = np.log(UNLINKED + links.between(written, given)).swapaxes(1, 2)
+        forward, back = np.log(UNLINKED + self._chances(given, written, source, target))
 
         sizes = np.array(list(map(len, rows)))
         starts = sizes.cumsum() - sizes

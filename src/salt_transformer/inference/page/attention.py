@@ -5,6 +5,7 @@ import warnings
 from typing import Any
 
 from ...data.languages import language_name
+from ...model.cutting import parts_to_draw
 from ...model.flow import Flow
 from ...model.sentence import Sentence
 from ...model.torch_engine import TorchEngine
@@ -23,15 +24,15 @@ def attention_panel(gr: Any, engine: TorchEngine, translated: list[Any], done: A
     """`done` is the state that holds the last translation, and `translated` the events that change it."""
 
     def parts_of(last: Any) -> list[Sentence]:
-        flow, parts = Flow(engine), list[Any]()
+        flow, parts = Flow(engine), list[Sentence]()
         for text, result in last.passage.pairs() if last else ():
             if result.text != text:
                 source = result.src_lang
                 via = engine.abilities.route(source, last.target)[:-1] if source else []
                 if via:
                     text, source = flow.translate([text], via[0], source)[0].whole().text, via[0]
-                parts += flow.cut(text, source, last.target)
-        return [part for part in parts if isinstance(part, Sentence)]
+                parts += parts_to_draw(engine, text, source, last.target)
+        return parts
 
     def list_parts(last: Any) -> tuple[Any, list[Sentence]]:
         found = parts_of(last)
