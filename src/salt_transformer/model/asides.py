@@ -3,7 +3,7 @@
 A corpus has hardly any asides. Given one in its place, a model drops it, or lets it take over the sentence.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -29,17 +29,19 @@ class _Aside(NamedTuple):
 class Asides:
     """
     Args:
-        whole: Stretches of the sentence that no aside is taken out of.
+        whole: Finds the stretches of a sentence that no aside is taken out of.
 
     Attributes:
         rest: The sentence, with one of `ASIDE_PLACES` for each.
         texts: What each holds.
     """
 
-    def __init__(self, sentence: str, whole: Sequence[str] = ()) -> None:
+    def __init__(self, sentence: str, whole: Callable[[str], Sequence[str]] = lambda sentence: ()) -> None:
         self.rest, self._found, first = "", dict[str, _Aside](), 0
         places = (place for place in ASIDE_PLACES if place not in sentence)
-        free = [at for at in _bounds(cover(sentence)) if not any(sentence[at[0] : at[2]] in it for it in whole)]
+        bounds = _bounds(cover(sentence)) if "(" in sentence or _DASH.search(sentence) else []
+        kept = whole(sentence) if bounds else ()
+        free = [at for at in bounds if not any(sentence[at[0] : at[2]] in it for it in kept)]
         for (start, inner, outer, end), place in zip(free, places, strict=False):
             self._found[place] = aside = _Aside(sentence[start:inner], sentence[inner:outer], sentence[outer:end])
             self.rest += f"{sentence[first:start]} {place}{' ' * (aside.closer != ')')}"

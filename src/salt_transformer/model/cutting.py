@@ -10,12 +10,12 @@ from .segmentation import cut_to_fit, readable, statements
 from .sentence import Sentence
 
 LONGEST_PART = 5000  # characters, marks included
-LONGEST_NAME = 100
+LONGEST_LABEL = 100  # characters of a text that may be nothing but a name
 Parts = list[str | Sentence]  # a string is kept as it is
 
 
 def looks_like_a_name(engine: Engine, text: str) -> bool:
-    return len(text) < LONGEST_NAME and engine.reading.is_name(readable(text))
+    return len(text) < LONGEST_LABEL and engine.reading.is_name(readable(text))
 
 
 class Cut:
@@ -34,7 +34,7 @@ class Cut:
         self, engine: Engine, text: str, source: str | None, target: str, terms_in: Callable[[str], list[str]]
     ) -> None:
         self.engine, self.source, self.target, self.terms_in = engine, source, target, terms_in
-        self.asides, self.names = Asides(text, terms_in(text)), list[str]()
+        self.asides, self.names = Asides(text, terms_in), list[str]()
         self.rows = [self._statements(self.asides.rest)]
         for aside in self.asides.texts:
             has_words = _has_plain_words(aside.lower() if text.isupper() else aside) or terms_in(aside)

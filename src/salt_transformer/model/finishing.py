@@ -37,27 +37,36 @@ def finish_all(engine: Engine, translated: Sequence[tuple[Sentence, Choice]]) ->
     scores = engine.word_scores([request for request, _ in asked], [row for _, row in asked])
     answers = dict(zip(asked, scores, strict=True))
 
-    def evidence(sentence: Sentence, span: Span) -> Sequence[float]:
-        whole, hidden = answers[question(sentence, None)], answers[question(sentence, span)]
-        return (np.subtract(whole, hidden) + _linked(engine, sentence, words[sentence], span)).tolist()
+    def evidence(sentence: Sentence) -> dict[Span, Sequence[float]]:
+        if not spans[sentence]:
+            return {}
+        whole, ties = answers[question(sentence, None)], _ties(engine, sentence, words[sentence])
+        return {
+            span: (np.subtract(whole, answers[question(sentence, span)]) + _linked(ties, span)).tolist()
+            for span in spans[sentence]
+        }
 
     finished = []
     for sentence, choice in translated:
         if not words[sentence]:  # never drop a sentence
             finished.append(Finished(sentence.text, 0.0, ["Not translated: the model wrote nothing for it."]))
             continue
-        text, notes = sentence.finish(words[sentence], {span: evidence(sentence, span) for span in spans[sentence]})
+        text, notes = sentence.finish(words[sentence], evidence(sentence))
         if not notes and misplaced_numbers(sentence.seen, choice.text):
             notes = ["The model repeated or miscopied a figure, and that was mended. Check where each stands."]
         finished.append(Finished(text, choice.confidence, notes + sentence.cautions()))
     return finished
 
 
-def _linked(engine: Engine, sentence: Sentence, words: list[str], span: Span) -> np.ndarray:
-    """For each of `words`, in nats: how much more it is tied to that stretch of the source than to the rest."""
-    direction = str(sentence.source), str(sentence.target)
+def _ties(engine: Engine, sentence: Sentence, words: list[str]) -> np.ndarray:
+    """A row for each word of the source, and a column for each of `words`. All zero where no links are known."""
+    seen, direction = sentence.seen.split(), (str(sentence.source), str(sentence.target))
     if not engine.wording or not engine.wording.knows(*direction):
-        return np.zeros(len(words))
-    ties = engine.wording.ties(sentence.seen.split(), words, *direction)
+        return np.zeros((len(seen), len(words)))
+    return engine.wording.ties(seen, words, *direction)
+
+
+def _linked(ties: np.ndarray, span: Span) -> np.ndarray:
+    """For each word of the translation, in nats: how much more it is tied to that span than to the rest."""
     inside, outside = (rows.max(0, initial=0) for rows in (ties[slice(*span)], np.delete(ties, slice(*span), 0)))
     return np.log((FAINT_TIE + inside) / (FAINT_TIE + outside))
