@@ -1,4 +1,4 @@
-"""A run of four stages or more ends with the mean of the later half, if dev prefers it."""
+"""A run of four stages or more ends with the mean of its last few, if dev prefers one."""
 
 import pytest
 import torch
@@ -35,7 +35,7 @@ def assert_holds_mean(folder, ends):
 
 def test_a_better_mean_is_the_model_and_outlasts_a_worse_extension(run):
     go, scored, folder = run
-    chrfs = [1, 2, 3, 4, 5, 6, 7, *[6.5] * 9]
+    chrfs = [1, 2, 3, 4, 5, 6, 6.5, 7, *[6.5] * 9]
     best = go(chrfs)["best"]
     assert (best["mean_of"], best["chrf"]) == ([12, 15, 18], 7)
     assert_holds_mean(folder, scored[3:6])
@@ -45,9 +45,15 @@ def test_a_better_mean_is_the_model_and_outlasts_a_worse_extension(run):
     assert_holds_mean(folder, scored[3:6])
 
 
-def test_a_worse_mean_is_passed_over(run):
+def test_an_end_that_pulls_the_mean_down_is_left_out(run):
     go, scored, folder = run
-    best = go([1, 2, 3, 4, 7, 5, 6])["best"]
+    assert go([1, 2, 3, 4, 5, 6, 8, 7])["best"]["mean_of"] == [15, 18]
+    assert_holds_mean(folder, scored[4:6])
+
+
+def test_worse_means_are_passed_over(run):
+    go, scored, folder = run
+    best = go([1, 2, 3, 4, 7, 5, 6, 6])["best"]
     assert best["step"] == 15 and "mean_of" not in best
     assert_holds_mean(folder, scored[4:5])
 

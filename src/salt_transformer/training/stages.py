@@ -22,7 +22,7 @@ from .objectives.objective import Objective
 from .preparing.monolingual import ways_back
 from .weights.base_model import Base
 from .weights.first_model import starting_model, starting_tokenizer
-from .weights.stage_ends import StageEnds
+from .weights.stage_ends import Mean, StageEnds
 from .workers import worker_count
 from .writing import report
 from .writing.card import remember_card
@@ -84,12 +84,12 @@ class Training:
             state = self._train(trainer, state, results)
             if schedule.paused:
                 trainer = self._prepare(state := self._resume())
-        rival = self._mean_of_stages(state.global_step)
+        rivals = map(self._scored, self.stage_ends.means(state.global_step))
+        rival = max(rivals, key=lambda rival: rival.scores[objective.metric], default=None)
         folder.record = self.processes.on_main(lambda: results.finish(state, schedule, machine, rival))
 
-    def _mean_of_stages(self, step: int) -> Rival | None:
-        if (mean := self.stage_ends.mean(step)) is None:
-            return None
+    def _scored(self, mean: Mean) -> Rival:
+        step = mean.steps[-1]
         model = self.objective.model_class.from_pretrained(self.folder.checkpoints[step])
         model.load_state_dict(mean.weights, strict=False)  # a tied matrix is stored once
         scores = self.objective.score(model.to(self.processes.own(self.device)).eval(), self.tokenizer, self.processes)

@@ -120,7 +120,7 @@ class Schedule(TrainerCallback, ExportableState):
         if self.recipe.minutes is None:
             return step / (self.recipe.steps or 1)
         budget = self.recipe.minutes * 60
-        scorings = 1.3 + bool(self.ends_to_keep)
+        scorings = 1.3 + self.ends_to_keep
         reserve = min(12 + scorings * self.scoring_seconds, budget / 5)  # for Python's start, those, and saving
         return min(1.0, self.now / (budget - reserve))
 
@@ -134,7 +134,7 @@ class Schedule(TrainerCallback, ExportableState):
 
     @property
     def ends_to_keep(self) -> int:
-        """With the last stage's own, they make the later half, whose mean may be the run's model."""
+        """With the last stage's own, they make the later half. Each adds a mean to score."""
         return max(0, self.stages // 2 - 1)
 
     def _more_to_come(self) -> bool:

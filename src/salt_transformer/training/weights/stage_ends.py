@@ -1,10 +1,12 @@
 """The mean of the weights that a run's later stages end with.
 
-Each stage settles in another place near the same minimum, and their mean lies nearer to it than any one does.
+Each stage settles in another place near the same minimum, and their mean lies nearer to it than any one does. But a
+stage that is far behind the last pulls the mean down, so dev chooses how many to take.
 """
 
 import logging
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +29,7 @@ class Mean(NamedTuple):
 class StageEnds:
     """
     Args:
-        earlier: How many ends before the last one go into the mean.
+        earlier: How many ends before the last one may go into a mean.
     """
 
     def __init__(self, checkpoints: Checkpoints, earlier: int) -> None:
@@ -37,7 +39,7 @@ class StageEnds:
         return dict(sorted((int(path.stem), path) for path in self.folder.glob("[0-9]*.safetensors")))
 
     def keep(self, step: int) -> None:
-        """That checkpoint's weights, in the place of any that the mean no longer needs."""
+        """That checkpoint's weights, in the place of any that no mean needs now."""
         if not self.earlier:
             return
         with writing_to(self.folder):
@@ -47,14 +49,14 @@ class StageEnds:
         for path in list(self._kept().values())[: -self.earlier]:
             path.unlink()
 
-    def mean(self, last_step: int) -> Mean | None:
-        ends = {}
-        for step, path in self._kept().items():
+    def means(self, last_step: int) -> Iterator[Mean]:
+        """Of the last two ends, of the last three, and so on."""
+        steps, total = [last_step], load_file(self.checkpoints[last_step] / WEIGHTS)
+        for step, path in reversed(self._kept().items()):
             try:
-                ends[step] = load_file(path)
+                end = load_file(path)
             except SafetensorError:
                 logger.warning("%s is cut short or damaged, so the run does without it.", path)
-        if not ends:
-            return None
-        ends[last_step] = last = load_file(self.checkpoints[last_step] / WEIGHTS)
-        return Mean(list(ends), {name: torch.stack([end[name] for end in ends.values()]).mean(0) for name in last})
+                continue
+            steps, total = [step, *steps], {name: total[name] + end[name] for name in total}
+            yield Mean(steps, {name: tensor / len(steps) for name, tensor in total.items()})
