@@ -16,6 +16,7 @@ _BRACKETS = regex.compile(r"(?<=[\p{L}\d])(\s++\()([^()]{1,500}+)(\))(?![\p{L}\d
 # Between a short word and another, as in "the (old) road", what is in brackets may be needed where it stands.
 _NEEDED = regex.compile(r"(?<=\b\p{L}\p{Ll}{0,2})\s++\([^()]++\)\s++\p{L}")
 _DASH = regex.compile(DASH)
+_OPENER = regex.compile(r"[(\p{Pd}]")  # no aside starts without one
 _LAST_WORDS = regex.compile(r"\P{L}*+\p{L}.*\p{Sentence_Terminal}\W{0,20}$")
 _TIED = regex.compile(r"[\x01\x02*_\[\]]")  # a blank, or a mark whose partner may be outside
 
@@ -39,7 +40,7 @@ class Asides:
     def __init__(self, sentence: str, whole: Callable[[str], Sequence[str]] = lambda sentence: ()) -> None:
         self.rest, self._found, first = "", dict[str, _Aside](), 0
         places = (place for place in ASIDE_PLACES if place not in sentence)
-        bounds = _bounds(cover(sentence)) if "(" in sentence or _DASH.search(sentence) else []
+        bounds = _bounds(cover(sentence)) if _OPENER.search(sentence) else []
         kept = whole(sentence) if bounds else ()
         free = [at for at in bounds if not any(sentence[at[0] : at[2]] in it for it in kept)]
         for (start, inner, outer, end), place in zip(free, places, strict=False):

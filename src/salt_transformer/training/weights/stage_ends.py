@@ -51,8 +51,10 @@ class StageEnds:
 
     def means(self, last_step: int) -> Iterator[Mean]:
         """Of the last two ends, of the last three, and so on."""
+        if not (kept := self._kept()):
+            return
         steps, total = [last_step], load_file(self.checkpoints[last_step] / WEIGHTS)
-        for step, path in reversed(self._kept().items()):
+        for step, path in reversed(kept.items()):
             try:
                 end = load_file(path)
             except SafetensorError:
