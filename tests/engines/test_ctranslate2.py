@@ -72,7 +72,7 @@ def test_new_weights_are_used_at_once_and_nothing_is_written(tmp_path):
 def test_a_generation_config_that_only_torch_follows_runs_there(tmp_path):
     folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
     assert isinstance(Translator(folder).engine, CTranslate2Engine)
-    settings = json.loads((folder / "generation_config.json").read_bytes()) | {"min_new_tokens": 15}
+    settings = json.loads((folder / "generation_config.json").read_bytes()) | {"min_new_tokens": 20}
     (folder / "generation_config.json").write_text(json.dumps(settings))
     assert len(Translator(folder).translate("Rain fell.", "lug")[0].text.split()) > 4
     with pytest.raises(UsageError, match="can't follow .* min_new_tokens"):

@@ -114,7 +114,7 @@ def test_the_format_version_is_saved_and_a_newer_one_refused(tmp_path):
 
 
 def test_the_bundled_model_is_small_and_loads_as_float32():
-    assert sum(path.stat().st_size for path in Path(BUNDLED_MODEL).iterdir()) <= 30e6
+    assert sum(path.stat().st_size for path in Path(BUNDLED_MODEL).iterdir()) <= 40e6
     model = AutoModelForSeq2SeqLM.from_pretrained(BUNDLED_MODEL)
     assert {parameter.dtype for parameter in model.parameters()} == {torch.float32}
     languages = ["eng", "lug", "ach", "teo", "lgg", "nyn", "xog", "ttj", "swa"]

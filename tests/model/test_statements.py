@@ -22,6 +22,11 @@ def test_each_side_is_translated_as_it_would_be_alone(translator, first, gap, se
     assert whole.lower() == (before + gap + after).lower()
 
 
+def test_a_line_of_a_list_keeps_its_own_end(translator):
+    found = texts(translator, *(f"The rain was heavy{end}" for end in ",;:"))
+    assert [text[-1] for text in found] == [*",;:"]
+
+
 def test_a_name_beside_a_label_is_kept(translator):
     field, speech = texts(translator, "Name: Brenda Okello", "Okello: Where is the school?")
     assert field.endswith(": Brenda Okello") and not field.startswith("Name")

@@ -66,6 +66,12 @@ def test_a_time_or_a_multiplied_figure_is_never_left_bare(lines):
     assert [item for item, line in zip(expected, lines(texts, "eng"), strict=True) if item in line] == expected
 
 
+def test_a_length_of_time_is_never_a_time_of_day(lines):
+    texts = ["Nywa amazzi buli ssaawa 3.", "Naaba engalo buli ssaawa 12.", "Mira omubazi buri shaaha 8."]
+    for hours, line in zip((3, 12, 8), lines(texts, "eng"), strict=True):
+        assert f"{hours} hours" in line and "clock" not in line
+
+
 def test_several_figures_get_a_note_unless_each_is_translated_with_its_own_label(results):
     sentence, fields = results(["I have 3 goats and 12 cows.", "Boys: 40, girls: 25."], "lug")
     assert "beside its own word" in sentence.notes[-1]

@@ -22,6 +22,9 @@ class Conventions:
         self.clocks, self.multipliers = listed("clock"), listed("multipliers")
         self.joiners, self.negations = set(listed("joiners")), set(listed("negations"))
         lengths, words = list(listed("durations")), [*self.clocks, *listed("hours"), *self.multipliers]
+        self.duration = regex.compile(
+            r"(?i)\b\L<lengths> \L<hours> (\d+)", lengths=lengths or ["\0"], hours=list(listed("hours")) or ["\0"]
+        )
         # A word, and the figure that it changes.
         self.expression = regex.compile(
             rf"(?i)(?<!\b\L<lengths> )(?<!\w)(?P<word>\L<words>) {_FIGURE}" if words else "(?!)",
@@ -31,6 +34,14 @@ class Conventions:
     def first_hour(self, language: str | None) -> int:
         """The time of day from which it counts hours."""
         return self.languages.get(language or "", {}).get("first_hour", 0)
+
+    def with_durations(self, source: str, translation: str, target: str | None) -> str:
+        """One word may be both "hours" and "o'clock", and so a model may make a time of day of a length of time."""
+        facts = self.languages.get(target or "", {})
+        for figure in self.duration.findall(source) if facts.keys() >= {"whole_hour", "some_hours"} else ():
+            time, length = (facts[name].replace("{}", figure) for name in ("whole_hour", "some_hours"))
+            translation = length.join(regex.split(rf"(?<!\d){regex.escape(time)}(?!\d)", translation))
+        return translation
 
     def render(self, expression: regex.Match, target: str | None) -> tuple[str, str]:
         """The words that the model should still see, and the rest: as a reader of `target` needs it, or as typed."""

@@ -140,9 +140,9 @@ class Sentence:
 
     def words_of(self, translation: str) -> list[str]:
         """With no number that is repeated or invented, and with the source's own end if it is no whole sentence."""
-        text = self.stand_ins.mend(translation)
+        text = self.reading.conventions.with_durations(self.seen, self.stand_ins.mend(translation), self.target)
         own = _STOP.match(self.seen)[0]
-        if self.is_cut or (not own and len(self.seen.split()) <= LABEL_WORDS):
+        if self.is_cut or own in (",", ";", ":") or (not own and len(self.seen.split()) <= LABEL_WORDS):
             text = text[: _STOP.match(text).start()] + own
         first = WORD.match(text)
         if self.carries_on and self.seen[0].islower() and first and first[0] != "I" and first[0] not in self.seen:

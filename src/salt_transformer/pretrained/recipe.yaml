@@ -1,8 +1,9 @@
-minutes: 1200.0
+minutes: 1310.0
 seed: 0
 directions: all
 non_english_share: 0.05
 balance: 0.3
+phrase_weight: 15.0
 rehearsal: 0.0
 back_translations: 9
 made_share: 0.45
