@@ -129,8 +129,8 @@ def _run_locked(
             objective.texts = _to_back_translate(texts, corpus, objective)
         else:
             objective.first_taught = len(options.data)
-        base_languages = base.languages if base else []
-        recipe = saved or processes.on_main(lambda: choose_recipe(settings, objective, device, base_languages))
+        base_languages, size = (base.languages, base.embedding_size) if base else ([], 0.0)
+        recipe = saved or processes.on_main(lambda: choose_recipe(settings, objective, device, base_languages, size))
         schedule = Schedule(recipe, started, objective.metric, bool(base_languages), processes)
         schedule.earlier_seconds = teaching_seconds
         if texts and options.teacher is None and not recipe.back_translations:

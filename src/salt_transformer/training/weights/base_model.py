@@ -22,6 +22,7 @@ class Base:
     Attributes:
         languages: Those that it translates, if it does.
         sizes: The recipe's fields that it settles.
+        embedding_size: Their root mean square.
         facts: For the record of the run. A folder goes by its last name, since the record may be published.
         stands_in: Whether it is a run's own weights, in the place of those that the run began with.
     """
@@ -39,6 +40,7 @@ class Base:
             "decoder_layers": config.decoder_layers,
             "ffn_dim": config.encoder_ffn_dim,
         }
+        self.embedding_size = self.model.get_input_embeddings().weight.detach().square().mean().sqrt().item()
         if source == "bundled" or path.resolve() == Path(BUNDLED_MODEL).resolve():
             kind, name = "bundled", "bundled"
         else:
