@@ -82,14 +82,15 @@ def test_a_longer_run_on_a_small_corpus_remembers_for_longer():
     assert short.weight_decay / long.weight_decay == pytest.approx(4, rel=0.03)
 
 
-def test_a_base_with_smaller_weights_is_fine_tuned_more_gently():
+@pytest.mark.parametrize("known", [["eng", "lug"], ["eng", "ach"]])
+def test_a_base_with_smaller_weights_is_fine_tuned_more_gently(known):
     table = {"eng": ["Rain fell."] * 100, "lug": ["Enkuba yatonnya."] * 100}
     objective, cpu = Translation(table, table, "auto"), torch.device("cpu")
-    small, double, large, huge = (choose_recipe({}, objective, cpu, list(table), size) for size in (0.05, 0.1, 1, 10))
-    assert double.learning_rate / small.learning_rate == pytest.approx(2, rel=0.2)
-    assert double.muon_learning_rate / small.muon_learning_rate == pytest.approx(2, rel=0.2)
+    small, double, large, huge = (choose_recipe({}, objective, cpu, known, size) for size in (0.05, 0.1, 1, 10))
+    assert double.learning_rate / small.learning_rate == pytest.approx(2, rel=0.3)
+    assert double.muon_learning_rate / small.muon_learning_rate == pytest.approx(2, rel=0.3)
     assert large == huge
-    assert choose_recipe({"learning_rate": 0.01}, objective, cpu, list(table), 0.05).learning_rate == 0.01
+    assert choose_recipe({"learning_rate": 0.01}, objective, cpu, known, 0.05).learning_rate == 0.01
 
 
 def test_the_default_never_overrides_the_user():

@@ -39,9 +39,9 @@ CHARACTERS_A_BATCH_TOKEN = 1.5  # of target text. About half of a batch is sourc
 _RATES = ("learning_rate", "muon_learning_rate")
 _RATES_BY_WIDTH = {129: (0.01, 0.02), 193: (0.007, 0.014), math.inf: (0.004, 0.01)}
 _FINE_TUNING = {"learning_rate": 0.002, "muon_learning_rate": 0.001, "warmup_steps": 20, "dropout": 0.0}
-# A step's size does not depend on the weights', and a long run's decay leaves them small. So the rates for a known
-# language are at most these shares of the size of the base's embeddings.
-_SHARES_OF_BASE = {"learning_rate": 0.0085, "muon_learning_rate": 0.007}
+# A step's size does not depend on the weights', and a long run's decay leaves them small. So fine-tuning's rates
+# are at most these shares of the size of the base's embeddings.
+_SHARES_OF_BASE, _SHARES_WITH_A_NEW_LANGUAGE = (0.0085, 0.007), (0.035, 0.024)
 REHEARSAL = 0.5
 _ROUNDS_BY_EFFORT = {120: 1, math.inf: 3}  # of back-translation
 FASTER = {"shortlist": 1000, "balance": 0.7}  # for any translator
@@ -83,8 +83,10 @@ def choose_recipe(
     chosen |= {"back_translations": _look_up(_ROUNDS_BY_EFFORT, effort)} if objective.texts else {}
     chosen["d_model"] += -chosen["d_model"] % math.lcm(2, settings.get("attention_heads", 1))
     chosen |= objective.own_defaults(validate(chosen | settings, "the recipe"), epochs, base_languages)
-    if base_languages and not objective.new_languages(base_languages):
-        chosen |= {name: min(chosen[name], float(f"{it * base_size:.1g}")) for name, it in _SHARES_OF_BASE.items()}
+    if base_languages:
+        shares = _SHARES_WITH_A_NEW_LANGUAGE if objective.new_languages(base_languages) else _SHARES_OF_BASE
+        for name, share in zip(_RATES, shares, strict=True):
+            chosen[name] = min(chosen[name], float(f"{share * base_size:.1g}"))
     if "token_dropout" in chosen and not base_languages:  # a translator that repeats its corpus
         chosen["weight_decay"] = _weight_decay(validate(chosen | settings, "the recipe"), epoch, epochs)
     return validate(chosen | settings, "the recipe")
