@@ -1,4 +1,4 @@
-"""Time and memory as the corpus, and the text to translate, grow tenfold.
+"""Time and memory as the corpus grows tenfold.
 
 python benchmarks/scale.py --data SALT
 """
@@ -6,16 +6,15 @@ python benchmarks/scale.py --data SALT
 import argparse
 import json
 import random
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from common import COMMAND, measure, print_machine, print_table
+from common import measure, print_machine, print_table
 
-from salt_transformer import export, load_corpus
+from salt_transformer import load_corpus
 from salt_transformer.hardware import choose_device
 
 STEPS = 20
@@ -54,29 +53,16 @@ def training(corpus: Any, copies: int, folder: Path) -> list[str]:
     return [f"{copies * len(corpus['train']):,}", (folder / "seconds").read_text(), f"{usage.gigabytes:.2f}"]
 
 
-def translating(corpus: Any, lines: int, model: str, folder: Path) -> list[str]:
-    rows = [{"eng": text} for text in corpus["train"]["eng"]]
-    texts = [" ".join(row["eng"].split()) for row in varied(rows, -(-lines // len(rows)))][:lines]
-    (path := folder / f"{lines}.txt").write_text("".join(f"{text}\n" for text in texts), encoding="utf-8")
-    command = [*COMMAND, "translate", "--to", "lug", "--beams", 1, "--model", model, "--input", path]
-    usage = measure(command, stdout=subprocess.DEVNULL)
-    return [f"{lines:,}", f"{usage.gigabytes:.2f}"]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True)
-    parser.add_argument("--model", help="What to translate with. By default, an int8 export of the bundled model.")
     options = parser.parse_args()
     corpus = load_corpus(options.data)
-    print_machine(choose_device(), "ctranslate2")
+    print_machine(choose_device())
     with TemporaryDirectory() as name:
         folder = Path(name)
         rows = [training(corpus, copies, folder / f"corpus-{copies}") for copies in (1, 10)]
         print_table(["Rows", "Seconds to prepare", f"Peak GB, through {STEPS} steps"], rows)
-        model = options.model or export(folder / "int8", quantization="int8")
-        rows = [translating(corpus, lines, model, folder) for lines in (10_000, 100_000)]
-        print_table(["Lines", "Peak GB"], rows)
 
 
 if __name__ == "__main__":
