@@ -83,7 +83,7 @@ def test_a_new_language_is_trained_saved_and_translated(write_jsonl, rows, recip
     recipe.write_text(recipe.read_text().replace("steps: 2", "steps: 40\naugment_share: 0\nrehearsal: 0"))
     record = train(data, tmp_path / "run", init="bundled", recipe=recipe)
     assert set(record["best"]["directions"]) == {"eng-ell", "ell-eng"} and set(record["before"]) == {"ell-eng"}
-    assert record["recipe"]["muon_learning_rate"] == 0.007
+    assert (record["recipe"]["learning_rate"], record["recipe"]["muon_learning_rate"]) == (0.002, 0.001)
     translate = pipeline("translation", model=str(tmp_path / "run"))
     assert {"eng-ell", "eng-lug"} <= set(translate.model.config.directions)
     assert translate.tokenizer.tokenize("βα") == ["▁βα"]
