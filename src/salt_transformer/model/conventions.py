@@ -21,14 +21,13 @@ class Conventions:
 
         self.clocks, self.multipliers = listed("clock"), listed("multipliers")
         self.joiners, self.negations = set(listed("joiners")), set(listed("negations"))
-        lengths, words = list(listed("durations")), [*self.clocks, *listed("hours"), *self.multipliers]
-        self.duration = regex.compile(
-            r"(?i)\b\L<lengths> \L<hours> (\d+)", lengths=lengths or ["\0"], hours=list(listed("hours")) or ["\0"]
-        )
+        lengths, hours = list(listed("durations")) or ["\0"], list(listed("hours"))
+        words = [*self.clocks, *hours, *self.multipliers]
+        self.duration = regex.compile(r"(?i)\b\L<lengths> \L<hours> (\d+)", lengths=lengths, hours=hours or ["\0"])
         # A word, and the figure that it changes.
         self.expression = regex.compile(
             rf"(?i)(?<!\b\L<lengths> )(?<!\w)(?P<word>\L<words>) {_FIGURE}" if words else "(?!)",
-            **({"lengths": lengths or ["\0"], "words": words} if words else {}),
+            **({"lengths": lengths, "words": words} if words else {}),
         )
 
     def first_hour(self, language: str | None) -> int:
